@@ -1,0 +1,86 @@
+/** The topics that stages read. Ticks travel along them. */
+export const STAGE_TOPICS = ['samples', 'windows', 'features', 'movement', 'traces', 'findings'] as const;
+/** The topics that the sink stores. */
+export const RESULT_TOPICS = ['activities', 'fraud-scores', 'ledger', 'alerts', 'statuses'] as const;
+/** `registry` is compacted: it keeps the newest value of each key for ever. */
+export const TOPICS = [...STAGE_TOPICS, ...RESULT_TOPICS, 'outcomes', 'dead-letters', 'registry'] as const;
+
+export type Topic = (typeof TOPICS)[number];
+
+/** Which input gave an entry. A task that repeats its work gives the same positions again. */
+export interface Source {
+  /** The task and its partition. */
+  stream: string;
+  offset: number;
+  /** Counts the outputs of that one input. */
+  ordinal: number;
+}
+
+export interface NewEntry {
+  topic: Topic;
+  key: string;
+  /** Null deletes the key from a compacted topic. */
+  value: Buffer | null;
+  /** By default the key decides. */
+  partition?: number;
+  /** The time of the input that gave this entry; by default, when the log appends it. */
+  time?: number;
+  source?: Source;
+}
+
+export interface Entry extends NewEntry {
+  partition: number;
+  offset: number;
+  time: number;
+}
+
+/** A task's state by key. Among changes, null deletes the key. */
+export type Snapshot = Map<string, Buffer>;
+export type Changes = Map<string, Buffer | null>;
+
+/** The right to work on one partition, from its last checkpoint. */
+export interface Lease {
+  partition: number;
+  snapshot: Snapshot;
+  /** Stores the changes and the offset to go on from, both or neither. Fails once a newer lease exists. */
+  checkpoint(nextOffset: number, changes: Changes): Promise<void>;
+}
+
+/** The work on one partition. When it throws, the log drops it, waits, and opens a new one from the checkpoint. */
+export interface Reader {
+  /** Called with entries in order, one call at a time. */
+  read(entries: Entry[]): Promise<void>;
+  /** Called before an orderly stop. */
+  finish(): Promise<void>;
+}
+
+export interface Subscription {
+  /** Whether it is connected and its last attempt worked. */
+  healthy(): boolean;
+  /** How many entries wait to be read. */
+  lag(): number;
+  stop(): Promise<void>;
+}
+
+export interface Follower {
+  /** Resolves once all that was appended before this call has been read. */
+  catchUp(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** Durable, ordered topics, and the checkpoints of the tasks that read them. */
+export interface Log {
+  /** The same for every topic. */
+  readonly partitions: number;
+  /** Resolves once the entries are durable. May be called concurrently; one call's entries keep their order. */
+  append(entries: NewEntry[]): Promise<void>;
+  /** Shares a topic's partitions among all who consume it under the task's name. */
+  consume(task: string, topic: Topic, open: (lease: Lease) => Reader): Promise<Subscription>;
+  /** Reads every partition, from the oldest entry or from all that is appended once this resolves. */
+  follow(topics: Topic[], from: 'oldest' | 'now', read: (entries: Entry[]) => void): Promise<Follower>;
+  /** How many entries of its topic a task has not checkpointed, wherever it runs. */
+  backlog(task: string, topic: Topic): Promise<number>;
+  /** Rejects, with the cause, while the log cannot be written. */
+  ping(): Promise<void>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,89 @@
+import { z } from 'zod';
+import { Refusal } from '../refusal.ts';
+
+const flag = (doc: string) => z.stringbool().default(false).describe(doc);
+const number = (initial: number, doc: string) => z.coerce.number().positive().default(initial).describe(doc);
+const count = (initial: number, doc: string) =>
+  z.coerce.number().int().positive().default(initial).describe(doc);
+const text = (doc: string) => z.string().optional().describe(doc);
+const url = (doc: string) =>
+  z
+    .url({ protocol: /^https?$/ })
+    .optional()
+    .describe(doc);
+const list = (doc: string) =>
+  z
+    .string()
+    .transform((items) => items.split(',').map((item) => item.trim()))
+    .default([])
+    .describe(doc);
+
+/** Every setting, once: this gives its type, its check and its reference. `dataDir` is read from TRUESTRIDE_DATA_DIR. */
+export const settingsSchema = z.object({
+  // Server
+  host: z.string().default('127.0.0.1').describe('The address to listen on.'),
+  port: z.coerce
+    .number()
+    .int()
+    .min(0)
+    .max(65535)
+    .default(8080)
+    .describe('The HTTP port; 0 takes a free one.'),
+  adminToken: z
+    .string()
+    .optional()
+    .describe('The token that may do everything. When unset, one is generated and printed once.'),
+  dataDir: z.string().default('.truestride').describe('The folder of the embedded log and store.'),
+  logLevel: z
+    .enum(['debug', 'info', 'warn', 'error', 'silent'])
+    .default('info')
+    .describe('How much is logged.'),
+
+  // Log and store
+  kafkaBrokers: list('Kafka brokers as host:port, with commas between. When unset, the log is embedded.'),
+  influxUrl: url('The URL of InfluxDB. When unset, results are stored in the data folder.'),
+  checkpointSeconds: number(
+    10,
+    'How often a stage saves its state. After a crash it repeats at most this much work.',
+  ),
+  logRetentionDays: number(14, 'How long raw samples, and every other topic but the registry, are kept.'),
+
+  // Ingest
+
+  // Models and labels
+  modelDirs: list(
+    'Model folders, with commas between. Each serves its profile, in place of a shipped model.',
+  ),
+  gaitMeasures: flag('Keep stride-time variability and symmetry for each bout. They are health information.'),
+
+  // Fraud checks
+
+  // Ledger and privacy
+
+  // Alerts
+});
+
+export type Settings = z.infer<typeof settingsSchema>;
+
+export function variableOf(setting: string): string {
+  return `TRUESTRIDE_${setting.replaceAll(/[A-Z]/g, '_$&').toUpperCase()}`;
+}
+
+/** Reads the settings from the environment, where an empty variable counts as unset. Flags win over it. */
+export function readSettings(
+  flags: Partial<Record<keyof Settings, string>> = {},
+  environment: NodeJS.ProcessEnv = process.env,
+): Settings {
+  const given: Record<string, string | undefined> = flags;
+  const names = Object.keys(settingsSchema.shape);
+  const parsed = settingsSchema.safeParse(
+    Object.fromEntries(
+      names.map((name) => [name, given[name] ?? (environment[variableOf(name)] || undefined)]),
+    ),
+  );
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map(
+    ({ path, message }) => `${variableOf(String(path[0]))}: ${message}`,
+  );
+  throw new Refusal(problems.join('\n'));
+}

@@ -1,0 +1,43 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { packagePath } from '../lib/package.ts';
+
+/** Where a result is stored. Two results with the same user, key and time are one row. */
+export interface Table {
+  name: string;
+  topic: string;
+  time: string;
+  key: string[];
+}
+
+export interface Field {
+  name: string;
+  type: Schema;
+  doc?: string;
+}
+
+export interface RecordSchema {
+  type: 'record';
+  name: string;
+  doc?: string;
+  fields: Field[];
+  /** The schema id that frames the record in a topic. A schema without one is a part of others. */
+  id?: number;
+  table?: Table;
+}
+
+export type Schema =
+  | string
+  | Schema[]
+  | RecordSchema
+  | { type: 'array'; items: Schema }
+  | { type: 'map'; values: Schema }
+  | { type: 'string'; oneOf: string[] }
+  | { type: 'bytes'; logicalType: 'float32s' | 'float64s' };
+
+const folder = packagePath('schemas');
+
+/** Every schema, the shared parts first, because Avro wants a name defined before its use. */
+export const schemas: RecordSchema[] = readdirSync(folder)
+  .filter((name) => name.endsWith('.avsc'))
+  .map((name): RecordSchema => JSON.parse(readFileSync(`${folder}/${name}`, 'utf8')))
+  .toSorted((a, b) => (a.id ?? 0) - (b.id ?? 0));
