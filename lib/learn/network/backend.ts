@@ -1,0 +1,40 @@
+import * as tf from '@tensorflow/tfjs-core';
+import { createRequire } from 'node:module';
+import util from 'node:util';
+import { registerConvolutionGradients } from './wasm-gradients.ts';
+
+export type Backend = 'tfjs-node' | 'wasm';
+
+// Required, not imported: the optional package need not be there when this is compiled.
+const require = createRequire(import.meta.url);
+
+let loading: Promise<Backend> | undefined;
+
+/** Loads tfjs-node where it loads and wasm otherwise, once for the process, and tells which. */
+export function loadBackend(): Promise<Backend> {
+  return (loading ??= useBackend('tfjs-node').catch(() => useBackend('wasm')));
+}
+
+/** Switches to one back end, and throws where it does not load. */
+export async function useBackend(backend: Backend): Promise<Backend> {
+  if (backend === 'tfjs-node') {
+    // The networks are too small to gain from threads, and one thread always adds up in the same order.
+    process.env.TF_NUM_INTRAOP_THREADS ??= '1';
+    process.env.TF_NUM_INTEROP_THREADS ??= '1';
+    process.env.TF_CPP_MIN_LOG_LEVEL ??= '2';
+    // tfjs-node calls these two, which newer Node has dropped.
+    Object.assign(util, {
+      isArray: Array.isArray,
+      isNullOrUndefined: (value: unknown) => value === null || value === undefined,
+    });
+    require('@tensorflow/tfjs-node');
+  } else if (!tf.findBackendFactory('wasm')) {
+    require('@tensorflow/tfjs-backend-wasm');
+    registerConvolutionGradients();
+  }
+  if (!(await tf.setBackend(backend === 'wasm' ? 'wasm' : 'tensorflow'))) {
+    throw new Error(`TensorFlow.js could not start its ${backend} back end`);
+  }
+  loading = Promise.resolve(backend);
+  return backend;
+}

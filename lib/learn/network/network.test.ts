@@ -1,0 +1,97 @@
+import * as tf from '@tensorflow/tfjs-core';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { Random } from '../../random.ts';
+import { initialWeights } from './architecture.ts';
+import { loadBackend, useBackend } from './backend.ts';
+import { forward, loadNetwork } from './network.ts';
+import { trainNetwork } from './train.ts';
+import { decodeWeights, encodeWeights } from './weights.ts';
+
+const architecture = {
+  rows: 31,
+  channels: 2,
+  extras: 1,
+  convolutions: [
+    { filters: 6, kernel: 5, stride: 2 },
+    { filters: 8, kernel: 4, stride: 1 },
+  ],
+  hidden: [8],
+  outputs: 2,
+};
+
+/** A slow or a fast wave in noise. */
+function wave(label, random) {
+  const phase = random.between(0, 7);
+  return Float32Array.from(
+    { length: 63 },
+    (_, i) => Math.sin(phase + i * (label ? 0.7 : 0.15)) + random.normal(0, 0.2),
+  );
+}
+
+const labels = [0, 1, 0, 1, 0, 1, 0, 1];
+const training = {
+  weights: initialWeights(architecture, new Random(1)),
+  steps: 40,
+  learningRate: 0.02,
+  weightDecay: 0.01,
+  seed: 1,
+  loss(tensors, random) {
+    const inputs = labels.map((label) => wave(label, random));
+    const logits = forward(architecture, tensors, inputs, { rate: 0.1, random });
+    return tf.losses.softmaxCrossEntropy(tf.oneHot(labels, 2), logits);
+  },
+};
+
+async function trainedOutputs() {
+  const network = await loadNetwork(architecture, await trainNetwork(training));
+  const random = new Random(9);
+  return network(labels.map((label) => wave(label, random)));
+}
+
+const native = (await loadBackend()) === 'tfjs-node';
+
+test('wasm trains a network that tells two waves apart', async () => {
+  await useBackend('wasm');
+  expect((await trainedOutputs()).map(([slow, fast]) => Number(fast > slow))).toEqual(labels);
+});
+
+test('tfjs-node and wasm train and predict alike', async ({ skip }) => {
+  skip(!native, 'tfjs-node does not load here');
+  await useBackend('wasm');
+  const expected = await trainedOutputs();
+  await useBackend('tfjs-node');
+  (await trainedOutputs()).forEach((row, i) =>
+    row.forEach((value, j) => expect(value).toBeCloseTo(expected[i][j], 2)),
+  );
+});
+
+test('a run that is broken off resumes to the same weights, and leaks no tensor', async () => {
+  const dir = mkdtempSync(join(tmpdir(), 'checkpoint-'));
+  onTestFinished(() => rmSync(dir, { recursive: true }));
+  const long = { ...training, steps: 220 };
+  const checkpoint = join(dir, 'run');
+  const tensors = tf.memory().numTensors;
+  const broken = trainNetwork({
+    ...long,
+    checkpoint,
+    onStep(done) {
+      if (done === 210) throw new Error('killed');
+    },
+  });
+  await expect(broken).rejects.toThrow('killed');
+
+  const steps = [];
+  const resumed = await trainNetwork({ ...long, checkpoint, onStep: (done) => steps.push(done) });
+  expect(steps[0]).toBe(201);
+  expect(resumed).toEqual(await trainNetwork(long));
+  expect(tf.memory().numTensors).toBe(tensors);
+});
+
+test('weights are read back as written, and a short file is noticed', () => {
+  const bytes = encodeWeights(training.weights);
+  expect(decodeWeights(bytes)).toEqual(training.weights);
+  expect(() => decodeWeights(bytes.subarray(0, -4))).toThrow('cut short');
+});

@@ -1,0 +1,81 @@
+import * as tf from '@tensorflow/tfjs-core';
+import type { Random } from '../../random.ts';
+import { inputSize, type Architecture } from './architecture.ts';
+import { loadBackend } from './backend.ts';
+import { mapWeights, type Weights } from './weights.ts';
+
+export type Tensors = Record<string, tf.Tensor>;
+
+export interface Dropout {
+  rate: number;
+  random: Random;
+}
+
+/** The raw outputs for each input: logits, or an embedding. */
+export type Network = (inputs: Float32Array[]) => Float32Array[];
+
+/** A larger batch is no faster, and needs more memory. */
+const BATCH = 256;
+
+/** The outputs for a batch, as a tensor that gradients flow through. Call it inside `tf.tidy` or a loss. */
+export function forward(
+  architecture: Architecture,
+  tensors: Tensors,
+  inputs: Float32Array[],
+  dropout?: Dropout,
+): tf.Tensor2D {
+  const { rows, channels, extras, convolutions, hidden } = architecture;
+  const parts: tf.Tensor2D[] = [];
+  if (convolutions.length > 0) {
+    let maps = tf.tensor4d(stack(inputs, 0, rows * channels), [inputs.length, 1, rows, channels]);
+    convolutions.forEach(({ stride }, i) => {
+      const sums = tf.conv2d(maps, tensors[`conv${i}.kernel`] as tf.Tensor4D, [1, stride], 'same');
+      maps = tf.relu(tf.add<tf.Tensor4D>(sums, tensors[`conv${i}.bias`]));
+    });
+    parts.push(tf.mean(maps, [1, 2]), tf.max(maps, [1, 2]));
+  }
+  if (extras > 0) parts.push(tf.tensor2d(stack(inputs, rows * channels, extras), [inputs.length, extras]));
+
+  const dense = (name: string, values: tf.Tensor2D) =>
+    tf.add<tf.Tensor2D>(
+      tf.matMul(dropped(values, dropout), tensors[`${name}.kernel`]),
+      tensors[`${name}.bias`],
+    );
+  let values = tf.concat(parts, 1);
+  hidden.forEach((_, i) => (values = tf.relu(dense(`dense${i}`, values))));
+  return dense('output', values);
+}
+
+/** Puts the weights on the back end, where they stay for the life of the process. */
+export async function loadNetwork(architecture: Architecture, weights: Weights): Promise<Network> {
+  await loadBackend();
+  const tensors = mapWeights(weights, ({ shape, values }) => tf.tensor(values, shape));
+  const { outputs } = architecture;
+  return (inputs) => {
+    if (inputs.some(({ length }) => length !== inputSize(architecture))) {
+      throw new Error(`The network reads ${inputSize(architecture)} values an input`);
+    }
+    const results: Float32Array[] = [];
+    for (let first = 0; first < inputs.length; first += BATCH) {
+      const batch = inputs.slice(first, first + BATCH);
+      const all = tf.tidy(() => forward(architecture, tensors, batch).dataSync<'float32'>());
+      results.push(...batch.map((_, i) => all.slice(i * outputs, (i + 1) * outputs)));
+    }
+    return results;
+  };
+}
+
+function stack(inputs: Float32Array[], from: number, length: number): Float32Array {
+  const stacked = new Float32Array(inputs.length * length);
+  inputs.forEach((input, i) => stacked.set(input.subarray(from, from + length), i * length));
+  return stacked;
+}
+
+/** The mask is drawn here, so that a seed gives the same run on every back end. */
+function dropped(values: tf.Tensor2D, dropout: Dropout | undefined): tf.Tensor2D {
+  if (!dropout?.rate) return values;
+  const mask = new Float32Array(values.size);
+  for (let i = 0; i < mask.length; i++)
+    mask[i] = dropout.random.chance(dropout.rate) ? 0 : 1 / (1 - dropout.rate);
+  return tf.mul(values, tf.tensor2d(mask, values.shape));
+}
