@@ -1,0 +1,57 @@
+export function sum(values: ArrayLike<number>): number {
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += values[i];
+  return total;
+}
+
+export const mean = (values: ArrayLike<number>): number => sum(values) / values.length;
+
+/** The standard deviation of the values themselves: the sum of squares is divided by their number. */
+export function deviation(values: ArrayLike<number>): number {
+  const centre = mean(values);
+  let squares = 0;
+  for (let i = 0; i < values.length; i++) squares += (values[i] - centre) ** 2;
+  return Math.sqrt(squares / values.length);
+}
+
+/** Interpolates linearly between ranks. The values must be in rising order. */
+export function quantileOfSorted(sorted: ArrayLike<number>, share: number): number {
+  const rank = share * (sorted.length - 1);
+  const below = Math.floor(rank);
+  return sorted[below] + (rank - below) * (sorted[Math.ceil(rank)] - sorted[below]);
+}
+
+export const quantile = (values: ArrayLike<number>, share: number): number =>
+  quantileOfSorted(Float64Array.from(values).toSorted(), share);
+
+export const median = (values: ArrayLike<number>): number => quantile(values, 0.5);
+
+/** The index of the first largest value. */
+export function argmax(values: ArrayLike<number>): number {
+  let best = 0;
+  for (let i = 1; i < values.length; i++) if (values[i] > values[best]) best = i;
+  return best;
+}
+
+/** Turns log scores into probabilities, in place. */
+export function softmax<Scores extends Float32Array | Float64Array>(scores: Scores): Scores {
+  const top = scores[argmax(scores)];
+  let total = 0;
+  for (let i = 0; i < scores.length; i++) total += scores[i] = Math.exp(scores[i] - top);
+  for (let i = 0; i < scores.length; i++) scores[i] /= total;
+  return scores;
+}
+
+/** The items of each key, in the order that the keys first appear. */
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export const range = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
