@@ -1,0 +1,9 @@
+import { writeFileSync } from 'node:fs';
+import { packagePath } from '../lib/package.ts';
+import { fitPopulation } from '../lib/simulate/fit.ts';
+import { POPULATION_FILE } from '../lib/simulate/population.ts';
+
+const [data] = process.argv.slice(2);
+if (!data) throw new Error('Name the folder of the public sets: npx tsx scripts/fit-simulator.ts DATA');
+const rounded = (_: string, value: unknown) => (typeof value === 'number' ? Number(value.toFixed(4)) : value);
+writeFileSync(packagePath(POPULATION_FILE), `${JSON.stringify(fitPopulation(data), rounded)}\n`);
