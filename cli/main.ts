@@ -1,14 +1,34 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
-import { readFileSync } from 'node:fs';
-import { packagePath } from '../lib/package.ts';
+import { packageInfo } from '../lib/package.ts';
 import { Refusal } from '../lib/refusal.ts';
 import { wholeNumber } from './options.ts';
+import { withServerFlags } from './remote.ts';
 
-const { version, description } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
-const program = new Command('truestride').description(description).version(version);
+const program = new Command('truestride').description(packageInfo.description).version(packageInfo.version);
 
 // Each command imports its work only when it runs, so that none pays for another's start-up.
+
+const withListenFlags = (command: Command) =>
+  command
+    .option('--port <n>', 'the HTTP port (default: 8080)')
+    .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
+    .option('--data-dir <dir>', 'the folder of the embedded log and store (default: .truestride)');
+
+withListenFlags(program.command('start'))
+  .description('run every service in one process')
+  .option('--demo', 'stream a simulated fleet through it, in a data folder of its own')
+  .action(async (options) => (await import('./serve.ts')).start(options));
+
+withListenFlags(program.command('serve'))
+  .description('run the named services, on Kafka and InfluxDB')
+  .argument('<service...>', 'ingest, windowing, feature, classifier, identity, sink or api')
+  .action(async (names, options) => (await import('./serve.ts')).serve(names, options));
+
+withServerFlags(program.command('tail'))
+  .description('follow live labels, fraud scores and alerts')
+  .option('--user <user>', 'only this user')
+  .action(async (options) => (await import('./tail.ts')).tail(options));
 
 program
   .command('train')

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 // The build runs from dist/, one folder deeper than the source.
@@ -7,3 +8,7 @@ const root = new URL(import.meta.url.endsWith('.ts') ? '../' : '../../', import.
 export function packagePath(relative: string): string {
   return fileURLToPath(new URL(relative, root));
 }
+
+export const packageInfo: { version: string; description: string } = JSON.parse(
+  readFileSync(packagePath('package.json'), 'utf8'),
+);

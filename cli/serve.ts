@@ -1,0 +1,54 @@
+import { loadBackend } from '../lib/learn/network/backend.ts';
+import { Refusal } from '../lib/refusal.ts';
+import { startProcess } from '../lib/runtime/process.ts';
+import { newToken } from '../lib/runtime/registry.ts';
+import { readSettings, type Settings } from '../lib/runtime/settings.ts';
+import { loadServices, SERVICE_NAMES } from '../services/index.ts';
+
+interface Options {
+  port?: string;
+  host?: string;
+  dataDir?: string;
+  demo?: boolean;
+}
+
+const DEMO_DATA_DIR = '.truestride-demo';
+
+export async function serve(names: string[], { demo, ...flags }: Options): Promise<void> {
+  const given = readSettings(demo ? { ...flags, dataDir: flags.dataDir ?? DEMO_DATA_DIR } : flags);
+  checkServices(names, given);
+  const adminToken = given.adminToken ?? newToken();
+  const settings = { ...given, adminToken };
+  const running = await startProcess(await loadServices(names), settings);
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.once(signal, () => void running.stop().then(() => process.exit()));
+  }
+
+  console.log(`Truestride is listening on ${running.url}`);
+  console.log(`  services     ${names.join(', ')}`);
+  console.log(
+    `  log          ${settings.kafkaBrokers.length > 0 ? 'Kafka' : `SQLite, in ${settings.dataDir}`}`,
+  );
+  if (names.includes('classifier') || names.includes('identity'))
+    console.log(`  networks     ${await loadBackend()}`);
+  if (names.includes('api') && !given.adminToken) {
+    console.log(`  admin token  ${adminToken}   (for this run; set TRUESTRIDE_ADMIN_TOKEN to keep one)`);
+  }
+}
+
+export const start = (options: Options): Promise<void> => serve(SERVICE_NAMES, options);
+
+function checkServices(names: string[], { kafkaBrokers, influxUrl }: Settings): void {
+  const unknown = names.find((name) => !SERVICE_NAMES.includes(name));
+  if (unknown)
+    throw new Refusal(`There is no service "${unknown}". Choose from ${SERVICE_NAMES.join(', ')}.`);
+  if (SERVICE_NAMES.every((name) => names.includes(name))) return;
+  if (kafkaBrokers.length === 0) {
+    throw new Refusal(
+      'Services in separate processes meet on Kafka: set TRUESTRIDE_KAFKA_BROKERS, or run `truestride start`.',
+    );
+  }
+  if (!influxUrl && (names.includes('sink') || names.includes('api'))) {
+    throw new Refusal('In separate processes, sink and api meet on InfluxDB: set TRUESTRIDE_INFLUX_URL.');
+  }
+}

@@ -1,0 +1,35 @@
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+
+const PREFIX = 'truestride_';
+
+/** A process's metrics. No label ever holds a user or a device. */
+export class Metrics {
+  readonly registry = new Registry();
+  readonly received = this.counter('records_received_total', 'Records that a stage read.', ['stage']);
+  readonly sent = this.counter('records_sent_total', 'Records that a stage wrote.', ['stage']);
+  readonly dropped = this.counter('records_dropped_total', 'Input left out on purpose.', ['stage', 'reason']);
+  readonly deadLetters = this.counter('dead_letters_total', 'Records that a stage could not process.', [
+    'stage',
+  ]);
+  readonly errors = this.counter('errors_total', 'Times that a task went back to its checkpoint.', ['stage']);
+  readonly lag = this.gauge('lag_records', 'Records that wait for a task.', ['stage']);
+  readonly delay = this.histogram('delay_seconds', 'Age of the oldest input of a batch when it is done.', [
+    'stage',
+  ]);
+
+  constructor() {
+    collectDefaultMetrics({ register: this.registry, prefix: PREFIX, eventLoopMonitoringPrecision: 100 });
+  }
+
+  counter<Label extends string>(name: string, help: string, labelNames: Label[] = []): Counter<Label> {
+    return new Counter({ name: PREFIX + name, help, labelNames, registers: [this.registry] });
+  }
+
+  gauge<Label extends string>(name: string, help: string, labelNames: Label[] = []): Gauge<Label> {
+    return new Gauge({ name: PREFIX + name, help, labelNames, registers: [this.registry] });
+  }
+
+  histogram<Label extends string>(name: string, help: string, labelNames: Label[] = []): Histogram<Label> {
+    return new Histogram({ name: PREFIX + name, help, labelNames, registers: [this.registry] });
+  }
+}

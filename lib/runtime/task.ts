@@ -1,0 +1,185 @@
+import { deserialize, serialize } from 'node:v8';
+import { decode, encode } from '../../schemas/codec.ts';
+import type { DeadLetter } from '../../schemas/records.ts';
+import type { Changes, Entry, Lease, NewEntry, Reader, Snapshot, Topic } from '../log/log.ts';
+import { toEveryPartition } from './records.ts';
+import { messageOf } from '../refusal.ts';
+import { SECOND } from '../time.ts';
+import { Chain, type Input, type Observer, type Output } from './chain.ts';
+import { isRepeat, type Positions } from './repeats.ts';
+import type { Runtime } from './service.ts';
+import type { AnyStage } from './stage.ts';
+
+/** A task's work on one partition. When it throws, it is dropped and opened again from the checkpoint. */
+export interface Worker {
+  /** Gives the outputs in the order of their inputs. */
+  process(inputs: Input[]): Output[] | Promise<Output[]>;
+  takeChanges?(): Changes;
+}
+
+export interface Task {
+  name: string;
+  input: Topic;
+  open(snapshot: Snapshot): Worker;
+}
+
+type Host = Pick<Runtime, 'settings' | 'logger' | 'metrics' | 'log' | 'readyWhen' | 'onStop'>;
+
+const PROGRESS_KEY = 'progress';
+
+/** Runs a task on its share of the partitions until the process stops. */
+export async function runTask(task: Task, host: Host): Promise<void> {
+  const subscription = await host.log.consume(
+    task.name,
+    task.input,
+    (lease) => new Recovering(task, lease, host),
+  );
+  host.metrics.deadLetters.inc({ stage: task.name }, 0);
+  const gauging = setInterval(() => host.metrics.lag.set({ stage: task.name }, subscription.lag()), SECOND);
+  host.readyWhen(task.name, () => {
+    if (!subscription.healthy()) throw new Error(`cannot work on ${task.input}`);
+  });
+  host.onStop(() => {
+    clearInterval(gauging);
+    return subscription.stop();
+  });
+}
+
+/** The task that runs these stages as one chain. */
+export function stageTask(name: string, stages: AnyStage[], host: Host): Task {
+  const { metrics } = host;
+  const observer: Observer = {
+    handled(stage, received, sent) {
+      metrics.received.inc({ stage }, received);
+      metrics.sent.inc({ stage }, sent);
+    },
+    dropped: (stage, reason) => metrics.dropped.inc({ stage, reason }),
+    failed(stage, { record, time }, error) {
+      const entry = {
+        topic: stage.input,
+        key: 'user' in record ? record.user : '',
+        value: encode(record),
+        time,
+      };
+      return deadLetter(stage.name, entry, error, host);
+    },
+  };
+  return { name, input: stages[0].input, open: (snapshot) => new Chain(stages, observer, snapshot) };
+}
+
+function deadLetter(
+  stage: string,
+  { topic, key, value, time }: Pick<Entry, 'topic' | 'key' | 'value' | 'time'>,
+  error: unknown,
+  { metrics, logger }: Host,
+): DeadLetter {
+  metrics.deadLetters.inc({ stage });
+  logger.warn({ stage, err: error }, 'A record went to the dead letters.');
+  return {
+    type: 'DeadLetter',
+    user: key,
+    stage,
+    topic,
+    time,
+    error: messageOf(error),
+    record: value ?? Buffer.alloc(0),
+  };
+}
+
+/**
+ * The one recovery routine.
+ *
+ * 1. Drop the inputs that an upstream task repeated, by their source position.
+ * 2. Process the rest. Only memory changes, so a crash here leaves nothing.
+ * 3. Append the outputs, each with its position. After a crash from here on they are sent again,
+ *    with the same positions, and step 1 of the next task drops them.
+ * 4. Now and then, checkpoint the changed state and the input offset together. A task that froze
+ *    and lost its partition fails here, and cannot overwrite its successor.
+ */
+class Recovering implements Reader {
+  readonly #task: Task;
+  readonly #lease: Lease;
+  readonly #host: Host;
+  readonly #worker: Worker;
+  readonly #progress: { now: number; positions: Positions };
+  #unsavedOffset: number | undefined;
+  #savedAt = performance.now();
+
+  constructor(task: Task, lease: Lease, host: Host) {
+    this.#task = task;
+    this.#lease = lease;
+    this.#host = host;
+    this.#worker = task.open(lease.snapshot);
+    const progress = lease.snapshot.get(PROGRESS_KEY);
+    this.#progress = progress ? deserialize(progress) : { now: 0, positions: new Map() };
+    lease.snapshot.clear();
+  }
+
+  async read(entries: Entry[]): Promise<void> {
+    const { metrics, settings, log } = this.#host;
+    const stage = this.#task.name;
+    try {
+      // 1.
+      const fresh = entries.filter(({ source }) => !isRepeat(this.#progress.positions, source));
+      if (fresh.length < entries.length)
+        metrics.dropped.inc({ stage, reason: 'repeat' }, entries.length - fresh.length);
+      // 2.
+      const outputs = await this.#process(fresh);
+      // 3.
+      if (outputs.length > 0) await log.append(this.#entriesOf(outputs, fresh));
+      metrics.delay.observe({ stage }, (Date.now() - entries[0].time) / SECOND);
+      // 4.
+      this.#unsavedOffset = entries.at(-1)!.offset + 1;
+      if (performance.now() - this.#savedAt >= settings.checkpointSeconds * SECOND) await this.finish();
+    } catch (error) {
+      metrics.errors.inc({ stage });
+      throw error;
+    }
+  }
+
+  async finish(): Promise<void> {
+    if (this.#unsavedOffset === undefined) return;
+    const changes = this.#worker.takeChanges?.() ?? new Map();
+    await this.#lease.checkpoint(this.#unsavedOffset, changes.set(PROGRESS_KEY, serialize(this.#progress)));
+    this.#unsavedOffset = undefined;
+    this.#savedAt = performance.now();
+  }
+
+  async #process(entries: Entry[]): Promise<Output[]> {
+    const inputs: Input[] = [];
+    const origins: number[] = [];
+    const unreadable: Output[] = [];
+    entries.forEach((entry, origin) => {
+      const time = (this.#progress.now = Math.max(this.#progress.now, entry.time));
+      try {
+        inputs.push({ record: decode(entry.value!), time });
+        origins.push(origin);
+      } catch (error) {
+        const record = deadLetter(this.#task.name, entry, error, this.#host);
+        unreadable.push({ topic: 'dead-letters', key: entry.key, record, time, origin });
+      }
+    });
+    const outputs = await this.#worker.process(inputs);
+    if (unreadable.length === 0) return outputs;
+    for (const output of outputs) output.origin = origins[output.origin];
+    return [...outputs, ...unreadable].toSorted((a, b) => a.origin - b.origin);
+  }
+
+  #entriesOf(outputs: Output[], inputs: Entry[]): NewEntry[] {
+    const { partition } = this.#lease;
+    const stream = `${this.#task.name}/${partition}`;
+    const entries: NewEntry[] = [];
+    let ordinal = 0;
+    outputs.forEach(({ topic, key, record, time, origin }, i) => {
+      ordinal = origin === outputs[i - 1]?.origin ? ordinal + 1 : 0;
+      const source = { stream, offset: inputs[origin].offset, ordinal };
+      const entry = { topic, key, value: encode(record), time, source };
+      if (record.type === 'Tick') entries.push({ ...entry, partition });
+      // Traces are keyed by movement, so any partition may hold the user's.
+      else if (record.type === 'Erase' && topic === 'traces')
+        entries.push(...toEveryPartition(entry, this.#host.log));
+      else entries.push(entry);
+    });
+    return entries;
+  }
+}

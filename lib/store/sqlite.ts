@@ -1,0 +1,106 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { decode, encode } from '../../schemas/codec.ts';
+import type { RecordOf, Result } from '../../schemas/records.ts';
+import { Refusal } from '../refusal.ts';
+import type { Settings } from '../runtime/settings.ts';
+import { openDatabase, type Database, type Statement } from '../sqlite.ts';
+import { tables, type Page, type Query, type ResultType, type Store } from './store.ts';
+
+type Value = string | number;
+
+/** The embedded store: a table for each result, which holds its Avro record under its time, user and key. */
+export function openSqliteStore(settings: Pick<Settings, 'dataDir'>): Store {
+  return new SqliteStore(openDatabase(join(settings.dataDir, 'results.sqlite')));
+}
+
+const orderOf = (type: ResultType) => [tables[type].time, 'user', ...tables[type].key];
+const quoted = (names: string[]) => names.map((name) => `"${name}"`).join(', ');
+const marks = (items: unknown[]) => items.map(() => '?').join(', ');
+const valuesOf = (result: Result) => orderOf(result.type).map((name): Value => Reflect.get(result, name));
+
+class SqliteStore implements Store {
+  readonly #database: Database;
+  readonly #upserts = new Map<string, Statement>();
+
+  constructor(database: Database) {
+    this.#database = database;
+    for (const type of Object.keys(tables) as ResultType[]) {
+      const { name, time, key } = tables[type];
+      const order = orderOf(type);
+      database.exec(`
+        CREATE TABLE IF NOT EXISTS "${name}" (${quoted(order)}, revision, record BLOB, UNIQUE (${quoted(['user', time, ...key])}));
+        CREATE INDEX IF NOT EXISTS "${name}_by_time" ON "${name}" (${quoted(order)})`);
+      const upsert = `INSERT INTO "${name}" VALUES (${marks(order)}, ?, ?) ON CONFLICT
+        DO UPDATE SET revision = excluded.revision, record = excluded.record WHERE excluded.revision >= revision`;
+      this.#upserts.set(type, database.prepare(upsert));
+    }
+  }
+
+  async write(results: Result[]): Promise<void> {
+    this.#database.transaction(() => {
+      for (const result of results) {
+        this.#upserts
+          .get(result.type)!
+          .run(...valuesOf(result), 'revision' in result ? result.revision : 0, encode(result));
+      }
+    })();
+  }
+
+  async list<Type extends ResultType>(type: Type, query: Query): Promise<Page<RecordOf<Type>>> {
+    const { name, time, key } = tables[type];
+    // With one user, leaving that column out lets the order follow the user's index.
+    const order = orderOf(type).filter((column) => column !== 'user' || query.user === undefined);
+    const after = query.cursor === undefined ? undefined : readCursor(query.cursor, order.length);
+    const conditions: Array<[sql: string, value: Value | Value[] | undefined]> = [
+      ['user = ?', query.user],
+      [`"${time}" >= ?`, query.from],
+      [`"${time}" < ?`, query.to],
+      [`(${quoted(order)}) ${query.newestFirst ? '<' : '>'} (${marks(order)})`, after],
+      ...key.map((column): [string, string | undefined] => [`"${column}" = ?`, query.key?.[column]]),
+    ];
+    const used = conditions.filter(([, value]) => value !== undefined);
+    const rows = this.#database
+      .prepare<unknown[], [Buffer, ...Value[]]>(
+        `SELECT record, ${quoted(order)} FROM "${name}" WHERE ${used.map(([sql]) => sql).join(' AND ') || 'true'}
+         ORDER BY ${order.map((column) => `"${column}" ${query.newestFirst ? 'DESC' : ''}`).join(', ')} LIMIT ?`,
+      )
+      .raw()
+      .all(...used.flatMap(([, value]) => value), query.limit + 1);
+    const page = rows.slice(0, query.limit);
+    return {
+      items: page.map(([record]) => decode(record) as RecordOf<Type>),
+      next:
+        rows.length > page.length
+          ? Buffer.from(JSON.stringify(page.at(-1)!.slice(1))).toString('base64url')
+          : null,
+    };
+  }
+
+  async erase(type: ResultType, user: string): Promise<void> {
+    this.#database.prepare(`DELETE FROM "${tables[type].name}" WHERE user = ?`).run(user);
+  }
+
+  async expire(type: ResultType, before: number): Promise<void> {
+    this.#database.prepare(`DELETE FROM "${tables[type].name}" WHERE "${tables[type].time}" < ?`).run(before);
+  }
+
+  async ping(): Promise<void> {
+    this.#database.pragma('user_version');
+  }
+
+  async close(): Promise<void> {
+    this.#database.close();
+  }
+}
+
+function readCursor(cursor: string, length: number): Value[] {
+  try {
+    return z
+      .array(z.union([z.string(), z.number()]))
+      .length(length)
+      .parse(JSON.parse(Buffer.from(cursor, 'base64url').toString()));
+  } catch {
+    throw new Refusal('The cursor is not the `next` of an earlier answer to this list.', 400);
+  }
+}

@@ -1,0 +1,19 @@
+import type { Service } from '../lib/runtime/service.ts';
+
+/** Every service, in the order of the flow. A process loads only those that it runs. */
+export const SERVICES = {
+  ingest: () => import('./ingest/index.ts'),
+  windowing: () => import('./windowing/index.ts'),
+  feature: () => import('./feature/index.ts'),
+  classifier: () => import('./classifier/index.ts'),
+  identity: () => import('./identity/index.ts'),
+  sink: () => import('./sink/index.ts'),
+  api: () => import('./api/index.ts'),
+} satisfies Record<string, () => Promise<{ service: Service }>>;
+
+export const SERVICE_NAMES = Object.keys(SERVICES);
+
+export function loadServices(names = SERVICE_NAMES): Promise<Service[]> {
+  const wanted = Object.entries(SERVICES).filter(([name]) => names.includes(name));
+  return Promise.all(wanted.map(async ([, load]) => (await load()).service));
+}

@@ -1,0 +1,49 @@
+import type { Topic } from '../../lib/log/log.ts';
+import type { Output } from '../../lib/runtime/chain.ts';
+import type { Metrics } from '../../lib/runtime/metrics.ts';
+import type { Task, Worker } from '../../lib/runtime/task.ts';
+import { tables, type ResultType, type Store } from '../../lib/store/store.ts';
+import type { AnyRecord, Outcome, Result } from '../../schemas/records.ts';
+
+const isResult = (record: AnyRecord): record is Result => record.type in tables;
+
+/**
+ * Stores one topic's results. A command's outcome is passed on only once all before it is stored,
+ * so whoever awaits it can read its effect.
+ */
+export function storingTask(topic: Topic, store: Store, metrics: Metrics): Task {
+  const stage = `sink-${topic}`;
+  const types = (Object.keys(tables) as ResultType[]).filter((type) => tables[type].topic === topic);
+
+  const worker: Worker = {
+    async process(inputs) {
+      const outputs: Output[] = [];
+      const results: Result[] = [];
+      const write = async () => {
+        metrics.sent.inc({ stage }, results.length);
+        if (results.length > 0) await store.write(results.splice(0));
+      };
+      metrics.received.inc({ stage }, inputs.length);
+      for (const [origin, { record, time }] of inputs.entries()) {
+        const answer = (outcome: Outcome) =>
+          outputs.push({ topic: 'outcomes', key: outcome.user, record: outcome, time, origin });
+        if (isResult(record)) results.push(record);
+        else if (record.type === 'Outcome') answer(record);
+        else if (record.type === 'Erase') {
+          await write();
+          for (const type of types) await store.erase(type, record.user);
+          answer({
+            type: 'Outcome',
+            user: record.user,
+            id: record.id,
+            status: 200,
+            body: JSON.stringify({ topic }),
+          });
+        }
+      }
+      await write();
+      return outputs;
+    },
+  };
+  return { name: stage, input: topic, open: () => worker };
+}

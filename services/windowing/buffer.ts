@@ -1,0 +1,126 @@
+import { hopMs, windowMs, type Stream } from '../../lib/models/profile.ts';
+import { concatRows, firstFrom, ordered, sliceRows } from '../../lib/signal/series.ts';
+import {
+  coversOf,
+  cutWindow,
+  spanMs,
+  windowIndexes,
+  type Cover,
+  type Cut,
+} from '../../lib/signal/windows.ts';
+import { BACKLOG_MS, DAY, SECOND } from '../../lib/time.ts';
+import type { Series } from '../../schemas/records.ts';
+import { add, includes, type Ranges } from './ranges.ts';
+
+/** How long, in log time, a window waits for a batch or a sensor that seems to be on its way. */
+export const LATENESS_MS = 3 * SECOND;
+/** Ingest refuses older samples, so nothing older can be a repeat. */
+export const MEMORY_MS = BACKLOG_MS + DAY;
+
+/** How far, in event time, from a place where the device is writing, windows may wait. */
+const REACH_MS = 30 * SECOND;
+const MAX_PLACES = 4;
+/** Up to this many readings a sensor, the loose ends of old segments stay, for a backlog to join. */
+const SPARE_ROWS = 1000;
+
+/** One device's readings that may yet become part of a window. */
+export interface Buffered {
+  tracks: Array<Series | undefined>;
+  /** The windows already sent, by their number on the grid. None is sent twice, so repeats never count. */
+  cut: Ranges;
+  /** Since when each window that could be cut has been waiting. */
+  waiting: Map<number, number>;
+  /** Where recent batches ended, newest first: the live edge, and any backlog being uploaded. */
+  places: number[];
+}
+
+export const emptyBuffer = (): Buffered => ({ tracks: [], cut: [], waiting: new Map(), places: [] });
+
+export function append(buffer: Buffered, sensor: number, series: Series): void {
+  const track = buffer.tracks[sensor];
+  buffer.tracks[sensor] = ordered(track ? concatRows([track, series]) : series);
+  const place = series.times.at(-1)!;
+  const others = buffer.places.filter((other) => Math.abs(other - place) > REACH_MS);
+  buffer.places = [place, ...others].slice(0, MAX_PLACES);
+}
+
+/**
+ * Cuts the windows that are ready. One that follows on from the last, with nothing missing, is ready at once.
+ * Any other waits a little, so that batches which overtook each other give the same windows in the same order.
+ * When `now` is infinite, none waits.
+ */
+export function takeWindows(buffer: Buffered, stream: Stream, now: number): Cut[] {
+  const { tracks, cut, places } = buffer;
+  const windows: Cut[] = [];
+  const waiting = new Map<number, number>();
+  for (const index of tracks[0] ? windowIndexes(stream, tracks[0]) : []) {
+    const covers = includes(cut, index) ? undefined : coversOf(stream, tracks, index);
+    if (!covers) continue;
+    const start = index * hopMs(stream);
+    const since = buffer.waiting.get(index) ?? now;
+    const ready =
+      (includes(cut, index - 1) && covers.every((cover, s) => isWhole(stream, tracks[s], cover, start))) ||
+      now >= since + LATENESS_MS ||
+      places.every((place) => Math.abs(place - start) > REACH_MS);
+    if (ready) {
+      windows.push(cutWindow(stream, tracks, index, covers));
+      add(cut, index);
+    } else {
+      waiting.set(index, since);
+    }
+  }
+  buffer.waiting = waiting;
+  forgetUsed(buffer, stream);
+  return windows;
+}
+
+/** Whether no more of this sensor is to be expected: it has no hole in the window, or is silent all around it. */
+function isWhole(
+  stream: Stream,
+  track: Series | undefined,
+  cover: Cover | undefined,
+  start: number,
+): boolean {
+  if (cover) return cover.longestSilenceMs <= 1500 / stream.minRateHz;
+  if (!track) return true;
+  const length = windowMs(stream);
+  return firstFrom(track.times, start - length) === firstFrom(track.times, start + length);
+}
+
+function forgetUsed(buffer: Buffered, stream: Stream): void {
+  const hop = hopMs(stream);
+  const { cut, places } = buffer;
+  while (cut.length > 1 && (cut.at(-1)!.to - cut[0].to) * hop > MEMORY_MS) cut.shift();
+
+  // The windows on either side of a range still need its ends, and the readings that bracket them.
+  const used = cut.map(({ from, to }) => ({
+    from: (from - 1) * hop + spanMs(stream) + stream.maxGapMs + 1,
+    to: to * hop - stream.maxGapMs - 1,
+  }));
+  buffer.tracks = buffer.tracks.map((track) => {
+    const rest = track && without(track, used);
+    return rest && rest.times.length > SPARE_ROWS ? without(rest, outOfReach(places, stream)) : rest;
+  });
+}
+
+function outOfReach(places: number[], stream: Stream): Ranges {
+  const reach = REACH_MS + windowMs(stream) + stream.maxGapMs;
+  const sorted = [-Infinity, ...places.toSorted((a, b) => a - b), Infinity];
+  return sorted.slice(1).map((place, i) => ({ from: sorted[i] + reach, to: place - reach }));
+}
+
+/** The track less its readings in these sorted spans of time. */
+function without(track: Series, spans: Ranges): Series {
+  const kept: Series[] = [];
+  let row = 0;
+  for (const span of spans) {
+    const from = firstFrom(track.times, span.from);
+    const to = firstFrom(track.times, span.to);
+    if (from >= to) continue;
+    if (from > row) kept.push(sliceRows(track, row, from));
+    row = to;
+  }
+  if (row === 0) return track;
+  const tail = sliceRows(track, row, track.times.length);
+  return kept.length > 0 ? concatRows([...kept, tail]) : tail;
+}

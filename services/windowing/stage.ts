@@ -1,0 +1,87 @@
+import type { Models } from '../../lib/models/model.ts';
+import type { Profile } from '../../lib/models/profile.ts';
+import type { Context, Stage } from '../../lib/runtime/stage.ts';
+import type { Samples, Series } from '../../schemas/records.ts';
+import { append, emptyBuffer, LATENESS_MS, MEMORY_MS, takeWindows, type Buffered } from './buffer.ts';
+
+interface DeviceState extends Pick<Samples, 'user' | 'device' | 'profile' | 'enrolment'> {
+  buffer: Buffered;
+}
+
+/** Orders each device's samples by event time, and cuts them into windows on its profile's grid. */
+export function windowingStage(models: Models): Stage<DeviceState> {
+  function profileOf(name: string): Profile {
+    const model = models.get(name);
+    if (!model) throw new Error(`No model serves the profile "${name}".`);
+    return model.profile;
+  }
+
+  function sendReady(
+    key: string,
+    state: DeviceState,
+    context: Context<DeviceState>,
+    now = context.now,
+  ): void {
+    const { user, device, profile, enrolment, buffer } = state;
+    for (const { start, end, missing, waveform } of takeWindows(buffer, profileOf(profile), now)) {
+      context.send('windows', {
+        type: 'Window',
+        user,
+        device,
+        profile,
+        enrolment,
+        start,
+        end,
+        missing,
+        waveform,
+      });
+    }
+    const { waiting } = buffer;
+    context.state.wakeAt(
+      key,
+      waiting.size > 0 ? Math.min(...waiting.values()) + LATENESS_MS : now + MEMORY_MS,
+    );
+  }
+
+  return {
+    name: 'windowing',
+    input: 'samples',
+    outputs: ['windows'],
+    next: 'windows',
+    on: {
+      Samples({ user, device, profile, enrolment, series }, context) {
+        const sensors = series.map((readings) => sensorOf(profileOf(profile), readings));
+        const key = `${user}/${device}`;
+        const state = context.state.get(key) ?? { user, device, profile, enrolment, buffer: emptyBuffer() };
+        context.state.set(key, state);
+        series.forEach(
+          (readings, i) => readings.times.length > 0 && append(state.buffer, sensors[i], readings),
+        );
+        sendReady(key, state, context);
+      },
+      Enrol(command, context) {
+        const key = `${command.user}/${command.id}`;
+        const state = context.state.get(key);
+        if (state) sendReady(key, state, context, Infinity);
+        context.state.delete(key);
+        context.send('windows', command);
+      },
+    },
+    wake(key, context) {
+      const state = context.state.get(key)!;
+      if (state.buffer.waiting.size > 0) sendReady(key, state, context);
+      else context.state.delete(key);
+    },
+  };
+}
+
+function sensorOf(profile: Profile, { channels, times, values }: Series): number {
+  const sensor = profile.sensors.findIndex(
+    (known) =>
+      known.channels.length === channels.length && known.channels.every((name, i) => name === channels[i]),
+  );
+  if (sensor < 0) throw new Error(`The profile "${profile.name}" has no sensor of ${channels.join(', ')}.`);
+  if (values.length !== times.length * channels.length)
+    throw new Error('The times and values differ in length.');
+  return sensor;
+}

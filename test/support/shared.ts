@@ -1,0 +1,17 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { cachePath } from '../../lib/cache.ts';
+import { packagePath } from '../../lib/package.ts';
+
+/** The folder beside the checkout that holds public recordings, which the project may not ship. */
+export const sharedPath = (relative: string): string => packagePath(`../shared/${relative}`);
+
+/** For `describe.skipIf`. The test run says at its start what this leaves out. */
+export const noShared = !existsSync(sharedPath('data/unpack'));
+
+/** The folder of the public sets, with the named ones unpacked. */
+export function publicSets(...sets: string[]): string {
+  const folder = cachePath('data');
+  execFileSync('bash', [sharedPath('data/unpack'), folder, ...sets]);
+  return folder;
+}
