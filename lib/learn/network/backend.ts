@@ -8,6 +8,8 @@ export type Backend = 'tfjs-node' | 'wasm';
 // Required, not imported: the optional package need not be there when this is compiled.
 const require = createRequire(import.meta.url);
 
+const CRASHES = ['uncaughtException', 'unhandledRejection'];
+
 let loading: Promise<Backend> | undefined;
 
 /** Loads tfjs-node where it loads and wasm otherwise, once for the process, and tells which. */
@@ -32,9 +34,21 @@ export async function useBackend(backend: Backend): Promise<Backend> {
     require('@tensorflow/tfjs-backend-wasm');
     registerConvolutionGradients();
   }
-  if (!(await tf.setBackend(backend === 'wasm' ? 'wasm' : 'tensorflow'))) {
-    throw new Error(`TensorFlow.js could not start its ${backend} back end`);
-  }
+  const emitter: NodeJS.EventEmitter = process;
+  const before = CRASHES.map((event) => emitter.listeners(event));
+  const started = await tf.setBackend(backend === 'wasm' ? 'wasm' : 'tensorflow');
+  // The wasm module adds handlers that throw every crash again, under a page of its own minified source.
+  CRASHES.forEach((event, i) => {
+    for (const listener of emitter.listeners(event)) {
+      if (!before[i].includes(listener)) emitter.off(event, listener as () => void);
+    }
+  });
+  if (!started) throw new Error(`TensorFlow.js could not start its ${backend} back end`);
   loading = Promise.resolve(backend);
   return backend;
+}
+
+/** tfjs-core defines no gradients by itself: they come with tfjs-layers, which only training has to load. */
+export function loadGradients(): void {
+  require('@tensorflow/tfjs-layers');
 }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Random } from '../../random.ts';
 import { initialWeights } from './architecture.ts';
-import { loadBackend, useBackend } from './backend.ts';
+import { useBackend } from './backend.ts';
 import { forward, loadNetwork } from './network.ts';
 import { trainNetwork } from './train.ts';
 import { decodeWeights, encodeWeights } from './weights.ts';
@@ -51,18 +51,18 @@ async function trainedOutputs() {
   return network(labels.map((label) => wave(label, random)));
 }
 
-const native = (await loadBackend()) === 'tfjs-node';
-
-test('wasm trains a network that tells two waves apart', async () => {
+// First, while nothing that tfjs-node brings along has been loaded.
+test('wasm alone trains a network that tells two waves apart', async () => {
+  const handlers = process.listenerCount('uncaughtException');
   await useBackend('wasm');
+  expect(process.listenerCount('uncaughtException')).toBe(handlers);
   expect((await trainedOutputs()).map(([slow, fast]) => Number(fast > slow))).toEqual(labels);
 });
 
 test('tfjs-node and wasm train and predict alike', async ({ skip }) => {
-  skip(!native, 'tfjs-node does not load here');
   await useBackend('wasm');
   const expected = await trainedOutputs();
-  await useBackend('tfjs-node');
+  await useBackend('tfjs-node').catch(() => skip('tfjs-node does not load here'));
   (await trainedOutputs()).forEach((row, i) =>
     row.forEach((value, j) => expect(value).toBeCloseTo(expected[i][j], 2)),
   );

@@ -2,6 +2,7 @@ import * as tf from '@tensorflow/tfjs-core';
 import type { Random } from '../../random.ts';
 import { inputSize, type Architecture } from './architecture.ts';
 import { loadBackend } from './backend.ts';
+import { valuesOf } from './values.ts';
 import { mapWeights, type Weights } from './weights.ts';
 
 export type Tensors = Record<string, tf.Tensor>;
@@ -58,7 +59,7 @@ export async function loadNetwork(architecture: Architecture, weights: Weights):
     const results: Float32Array[] = [];
     for (let first = 0; first < inputs.length; first += BATCH) {
       const batch = inputs.slice(first, first + BATCH);
-      const all = tf.tidy(() => forward(architecture, tensors, batch).dataSync<'float32'>());
+      const all = valuesOf(() => forward(architecture, tensors, batch));
       results.push(...batch.map((_, i) => all.slice(i * outputs, (i + 1) * outputs)));
     }
     return results;

@@ -4,7 +4,7 @@ import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { Random } from '../../random.ts';
-import { loadBackend } from './backend.ts';
+import { loadBackend, loadGradients } from './backend.ts';
 import type { Tensors } from './network.ts';
 import { decodeWeights, encodeWeights, mapWeights, type Weights } from './weights.ts';
 
@@ -34,6 +34,7 @@ const MEMORY = 0.99;
 export async function trainNetwork(training: Training): Promise<Weights> {
   const { steps, checkpoint } = training;
   await loadBackend();
+  loadGradients();
   const state =
     checkpoint && existsSync(checkpoint) ? decodeWeights(await readFile(checkpoint)) : begin(training);
   const weights = mapWeights(training.weights, (_, name) => state[name]);

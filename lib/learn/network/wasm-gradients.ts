@@ -1,4 +1,5 @@
 import * as tf from '@tensorflow/tfjs-core';
+import { valuesOf } from './values.ts';
 
 type Shape4 = [number, number, number, number];
 type Attributes = { strides: number | [number, number]; pad: 'same' | 'valid' };
@@ -20,10 +21,10 @@ export function registerConvolutionGradients(): void {
       forEach((patch, at, from, to) => {
         for (let i = from; i < to; i++) columns[i * patches + patch] = source[at + i];
       });
-      return tf.tidy(() => {
-        const product = tf.matMul(tf.tensor2d(columns, [width, patches]), tf.reshape(dy, [patches, -1]));
-        return tf.tensor(product.dataSync(), filterShape);
-      });
+      const gradient = valuesOf(() =>
+        tf.matMul(tf.tensor2d(columns, [width, patches]), tf.reshape(dy, [patches, -1])),
+      );
+      return tf.tensor(gradient, filterShape);
     },
   });
 
@@ -35,8 +36,8 @@ export function registerConvolutionGradients(): void {
       const { dy, filter } = inputs as { dy: tf.Tensor4D; filter: tf.Tensor4D };
       const { inputShape, ...attributes } = attrs as unknown as Attributes & { inputShape: Shape4 };
       const { patches, width, forEach } = patchesOf(inputShape, filter.shape, attributes);
-      const rows = tf.tidy(() =>
-        tf.matMul(tf.reshape(dy, [patches, -1]), tf.transpose(tf.reshape(filter, [width, -1]))).dataSync(),
+      const rows = valuesOf(() =>
+        tf.matMul(tf.reshape(dy, [patches, -1]), tf.transpose(tf.reshape(filter, [width, -1]))),
       );
       const gradient = new Float32Array(tf.util.sizeFromShape(inputShape));
       forEach((patch, at, from, to) => {
