@@ -34,14 +34,15 @@ export function resample(
     while (before < last && times[before + 1] <= time) before++;
     const after = Math.min(before + 1, last);
     const span = times[after] - times[before];
+    const reach = Math.min(stepMs, time - times[first], times[last] - time);
 
-    if (dense && span < stepMs) {
-      // A triangular average over one step to each side.
+    if (dense && span < reach) {
+      // A triangular average, as far to one side as to the other.
       let reading = before;
-      while (reading > first && times[reading - 1] > time - stepMs) reading--;
+      while (reading > first && times[reading - 1] > time - reach) reading--;
       let total = 0;
-      for (; reading <= last && times[reading] < time + stepMs; reading++) {
-        const weight = stepMs - Math.abs(times[reading] - time);
+      for (; reading <= last && times[reading] < time + reach; reading++) {
+        const weight = reach - Math.abs(times[reading] - time);
         total += weight;
         for (let c = 0; c < channels; c++) values[at + c] += weight * source[reading * channels + c];
       }

@@ -6,8 +6,9 @@ import { packagePath } from '../../lib/package.ts';
 /** The folder beside the checkout that holds public recordings, which the project may not ship. */
 export const sharedPath = (relative: string): string => packagePath(`../shared/${relative}`);
 
-/** For `describe.skipIf`. The test run says at its start what this leaves out. */
+/** For `describe.skipIf`. */
 export const noShared = !existsSync(sharedPath('data/unpack'));
+if (noShared) console.warn(`Skipping the tests on public recordings: ${sharedPath('data')} is not there.`);
 
 /** The folder of the public sets, with the named ones unpacked. */
 export function publicSets(...sets: string[]): string {
