@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Refusal } from '../refusal.ts';
+import { timeZoneSchema } from '../rewards/time-zone.ts';
 
 const flag = (doc: string) => z.stringbool().default(false).describe(doc);
 const number = (initial: number, doc: string) => z.coerce.number().positive().default(initial).describe(doc);
@@ -103,6 +104,22 @@ export const settingsSchema = z.object({
   // Fraud checks
 
   // Ledger and privacy
+  timeZone: timeZoneSchema
+    .default('UTC')
+    .describe("The time zone of the ledger's days, for users without their own."),
+  shadow: flag('Run every check and raise its alerts, but hold no credit back.'),
+  pendingDays: number(14, 'How long credit that no check has settled stays pending.'),
+  pendingPolicy: z
+    .enum(['review', 'credit', 'withhold'])
+    .default('review')
+    .describe('What becomes of pending credit at that deadline.'),
+  appealDays: number(90, 'How long alerts keep their evidence, and decisions can be made and reversed.'),
+  windowRetentionDays: number(30, 'How long the labels and fraud scores of windows are kept.'),
+  boutRetentionDays: number(400, 'How long bouts are kept: at least for the appeal period.'),
+  ledgerRetentionDays: number(2560, "How long the ledger's days, its entries and the audit log are kept."),
+  erasureJournal: text(
+    'The file that lists erasures, so that a restored backup cannot undo them. By default it is in the data folder.',
+  ),
 
   // Alerts
 });

@@ -1,0 +1,87 @@
+// Privacy within the books of those who stay. The runtime deletes an erased user's own.
+import { markerOf, NOBODY } from '../../../lib/rewards/names.ts';
+import type { Context } from '../../../lib/runtime/stage.ts';
+import { DAY } from '../../../lib/time.ts';
+import type { Evidence, Finding, Forget, Plot } from '../../../schemas/records.ts';
+import {
+  Books,
+  usersOf,
+  stateOf,
+  type Account,
+  type BookedFinding,
+  type Policy,
+  type Sheet,
+} from './books.ts';
+import { reviseMatch } from './decisions.ts';
+import { sendAlert } from './incidents.ts';
+import { post } from './posting.ts';
+
+const ERASED_PREFIX = `${NOBODY}erased/`;
+/** Findings that name an erased user can still be on their way here for as long as the pipeline lags. */
+const IN_FLIGHT_MS = DAY;
+
+type IsErased = (user: string) => boolean;
+
+const keepPlots = (plots: Plot[], isErased: IsErased) => plots.filter(({ user }) => !user || !isErased(user));
+
+function scrub<Item extends { with: string[]; evidence: Evidence }>(item: Item, isErased: IsErased): Item {
+  return {
+    ...item,
+    with: item.with.filter((user) => !isErased(user)),
+    evidence: { ...item.evidence, plots: keepPlots(item.evidence.plots, isErased) },
+  };
+}
+
+export function wasJustErased(user: string, { state }: Context<unknown>): boolean {
+  return state.peek(ERASED_PREFIX + markerOf(user)) !== undefined;
+}
+
+export function withoutErased(finding: Finding, context: Context<unknown>): Finding {
+  return scrub(finding, (user) => wasJustErased(user, context));
+}
+
+/** Takes an erased user's id and traces out of everybody's evidence. The alerts and the credit stand. */
+export function forget({ marker }: Forget, context: Context<unknown>, policy: Policy): void {
+  context.state.set(ERASED_PREFIX + marker, true);
+  context.state.wakeAt(ERASED_PREFIX + marker, context.now + IN_FLIGHT_MS);
+
+  const isErased: IsErased = (user) => markerOf(user) === marker;
+  const names = (item: { with: string[] }) => item.with.some(isErased);
+  for (const user of usersOf(context)) {
+    const { sheets, matches, incidents } = stateOf<Account>(context).peek(user)!;
+    const findings = sheets.flatMap((day) =>
+      stateOf<Sheet>(context).peek(`${user}/${day}`)!.findings.filter(names),
+    );
+    if (findings.length === 0 && !matches.some(names) && !incidents.some(({ sent }) => sent && names(sent)))
+      continue;
+
+    const books = new Books(user, context, policy);
+    for (const finding of findings) {
+      books.edit(finding);
+      finding.with = finding.with.filter((other) => !isErased(other));
+    }
+    for (const match of matches.filter(names)) reviseMatch(match, scrub(match, isErased), books);
+    replot(findings, (plots) => keepPlots(plots, isErased), books);
+  }
+}
+
+/** The pictures in gait evidence show the enrolled stride, so they go when consent to keep it does. */
+export function forgetGait(books: Books): void {
+  for (const match of books.account.matches)
+    reviseMatch(match, { evidence: { ...match.evidence, plots: [] } }, books);
+  replot(
+    books.findings().filter(({ check }) => check === 'impostor'),
+    () => [],
+    books,
+  );
+}
+
+function replot(findings: BookedFinding[], keep: (plots: Plot[]) => Plot[], books: Books): void {
+  const state = stateOf<Plot[]>(books.context);
+  for (const key of findings.map((finding) => books.plotsKey(finding))) {
+    const plots = state.peek(key);
+    if (plots) state.set(key, keep(plots));
+  }
+  post(books);
+  for (const incident of books.account.incidents) sendAlert(incident, books, true);
+}

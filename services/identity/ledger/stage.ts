@@ -1,0 +1,87 @@
+import { Refusal } from '../../../lib/refusal.ts';
+import { LEDGER_TOPICS } from '../../../lib/rewards/names.ts';
+import type { Context, Stage } from '../../../lib/runtime/stage.ts';
+import type { Decide, Forget, Outcome } from '../../../schemas/records.ts';
+import { Books, isAccountKey, type Policy } from './books.ts';
+import { close } from './closing.ts';
+import { plainRowOf } from './credit.ts';
+import { decide } from './decisions.ts';
+import { forget, forgetGait, wasJustErased, withoutErased } from './forgetting.ts';
+import { takeBout, takeFinding, takeMatch } from './intake.ts';
+import { continueRun, RUN_PREFIX, startRun } from './payout.ts';
+import { post } from './posting.ts';
+
+/** Folds bouts, findings and decisions into each user's credit, alerts and payouts. */
+export function ledgerStage(policy: Policy): Stage {
+  const booksOf = (user: string, context: Context<unknown>) => new Books(user, context, policy);
+
+  function outcomeOf(command: Decide, context: Context<unknown>): Pick<Outcome, 'status' | 'body'> {
+    const { user, action } = command;
+    const isNew = context.state.peek(user) === undefined;
+    // A decision can cross an erasure on its way here. A member who has joined again may be given a time zone.
+    if (isNew && action !== 'time-zone' && wasJustErased(user, context)) {
+      return { status: 410, body: 'That user was erased.' };
+    }
+    try {
+      return { status: 201, body: JSON.stringify(decide(command, booksOf(user, context))) };
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      if (isNew) context.state.delete(user);
+      return { status: error.status, body: error.message };
+    }
+  }
+
+  return {
+    name: 'ledger',
+    input: 'findings',
+    outputs: LEDGER_TOPICS,
+    on: {
+      Bout(bout, context) {
+        if (bout.end <= bout.start) context.drop('empty');
+        else if (bout.exercise) takeBout(bout, booksOf(bout.user, context));
+        else context.send('ledger', plainRowOf(bout));
+      },
+      Finding(received, context) {
+        const finding = withoutErased(received, context);
+        if (finding.check === 'enrolment' && finding.with.length > 0)
+          takeMatch(finding, booksOf(finding.user, context));
+        else if (finding.end <= finding.start) context.drop('empty');
+        else takeFinding(finding, booksOf(finding.user, context));
+      },
+      Decide: (command, context) => answer(command, outcomeOf(command, context), context),
+      SignatureChange({ user, id, action, by, note, device, start }, context) {
+        const books = booksOf(user, context);
+        if (action === 'withdraw-consent') forgetGait(books);
+        books.send({
+          type: 'Decision',
+          ...{ ...books.stamp(), id, time: context.now, action, by, note, device, start },
+          ...{ target: null, end: null, seconds: null, steps: null, timeZone: null, reversedBy: null },
+          creditedSeconds: 0,
+          creditedSteps: 0,
+        });
+      },
+      Pay: (command, context) => startRun(command, context, policy),
+      Forget(command, context) {
+        forget(command, context, policy);
+        answer(command, { status: 200, body: '{}' }, context);
+      },
+    },
+    wake(key, context) {
+      if (key.startsWith(RUN_PREFIX)) return continueRun(key, context, policy);
+      // All else that is not an account is the marker of an erasure, whose time is up.
+      if (!isAccountKey(key)) return context.state.delete(key);
+      const books = booksOf(key, context);
+      post(books);
+      if (books.account.closeAt <= context.now) close(books);
+      books.schedule();
+    },
+  };
+}
+
+function answer(
+  { user, id }: Decide | Forget,
+  outcome: Pick<Outcome, 'status' | 'body'>,
+  context: Context<unknown>,
+): void {
+  for (const topic of LEDGER_TOPICS) context.send(topic, { type: 'Outcome', user, id, ...outcome });
+}

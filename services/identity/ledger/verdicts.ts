@@ -1,0 +1,134 @@
+// The rules of credit: what the findings and decisions about one device make of each stretch of a bout.
+import { cut, overlap, widen, type Span } from '../../../lib/rewards/spans.ts';
+import { SECOND } from '../../../lib/time.ts';
+import type { BookedBout, BookedFinding, Books, Incident, Ruling } from './books.ts';
+import type { Reason, Status } from './tally.ts';
+
+/** Gait is checked in whole strides, so a finding also speaks for this much beyond its ends. */
+const EDGE_MS = 10 * SECOND;
+/** Stairs and very short bouts are no test of gait. They follow a walk that is at most this far away. */
+export const REACH_MS = 30 * SECOND;
+
+export interface Verdict {
+  status: Status;
+  reason: Reason;
+  /** The finding behind it. */
+  finding?: BookedFinding;
+  incident?: Incident;
+}
+
+/** A finding, and the stretch of a bout that it speaks for. */
+interface Claim extends Span {
+  finding: BookedFinding;
+}
+
+const GRAVITY = { fraud: 0, doubtful: 1, genuine: 2, inconclusive: 3 };
+const CHECKS = ['enrolment', 'mechanical', 'replay', 'impostor', 'several-phones'];
+
+const gravestFirst = (a: BookedFinding, b: BookedFinding) =>
+  GRAVITY[a.verdict] - GRAVITY[b.verdict] ||
+  CHECKS.indexOf(a.check) - CHECKS.indexOf(b.check) ||
+  a.start - b.start ||
+  (a.id < b.id ? -1 : 1);
+
+export function verdictsOf(bout: BookedBout, books: Books): Array<Span & Verdict> {
+  const findings = books
+    .findings(widen(bout, REACH_MS))
+    .filter(({ device }) => device === bout.device)
+    .toSorted(gravestFirst);
+  const spread = spreadGait(bout, findings);
+  return cut(bout, [...findings, ...spread]).map((piece) => {
+    const direct = findings.filter((finding) => overlap(finding, piece));
+    const ownGait = direct.find(isGait);
+    const gait =
+      ownGait && ownGait.verdict !== 'inconclusive'
+        ? ownGait
+        : (spread.find((claim) => overlap(claim, piece))?.finding ?? ownGait);
+    return {
+      ...piece,
+      ...judge(
+        bout,
+        gait,
+        direct.filter((finding) => !isGait(finding)),
+        books,
+      ),
+    };
+  });
+}
+
+const isGait = ({ check }: BookedFinding) => check === 'impostor';
+
+/** How far the gait findings that reach a conclusion speak beyond their own stretches. */
+function spreadGait(bout: BookedBout, findings: BookedFinding[]): Claim[] {
+  const gaits = findings.filter(isGait);
+  const follows = bout.label.endsWith('stairs') || bout.end - bout.start <= EDGE_MS;
+  const inside = gaits.filter((finding) => overlap(finding, bout));
+  const first = Math.min(...inside.map(({ start }) => start));
+  return (follows ? gaits : inside)
+    .filter(({ verdict }) => verdict !== 'inconclusive')
+    .map((finding) => {
+      const { start, end } = follows ? bout : widen(finding, EDGE_MS);
+      return { finding, start: finding.start === first ? bout.start : start, end };
+    });
+}
+
+function judge(
+  bout: BookedBout,
+  gait: BookedFinding | undefined,
+  others: BookedFinding[],
+  books: Books,
+): Verdict {
+  const enrolment = others.find(({ check }) => check === 'enrolment');
+  if (enrolment) return { status: 'withheld', reason: 'enrolment', finding: enrolment };
+
+  // Of several phones on one body, the body's own keeps its credit, unless two accounts enrolled that gait.
+  const genuine = gait?.verdict === 'genuine';
+  const ownBody = genuine && books.account.matches.every(({ state }) => state === 'dismissed');
+  const findings = [...others, ...(gait ? [gait] : [])]
+    .filter(({ check }) => !(ownBody && check === 'several-phones'))
+    .toSorted(gravestFirst);
+  const frauds = findings.flatMap((finding) => {
+    const incident = finding.verdict === 'fraud' ? incidentOf(finding, books) : undefined;
+    return incident
+      ? [{ finding, incident, reason: incident.kind, credit: incident.rulings.at(-1)?.credit }]
+      : [];
+  });
+
+  const confirmed = frauds.find(({ credit }) => credit === false);
+  if (confirmed) return { ...confirmed, status: 'withheld' };
+  const ruling = bout.rulings.findLast(({ pendingOnly }) => !pendingOnly);
+  if (ruling) return { ...ruled(ruling), finding: findings[0] };
+  const open = frauds.find(({ credit }) => credit === undefined);
+  if (open) return { ...open, status: 'withheld' };
+
+  const exempt = bout.start < (books.account.exemptions.at(-1)?.end ?? -Infinity);
+  const doubt = findings.find(
+    (finding) =>
+      finding.verdict === 'doubtful' &&
+      !(exempt && isGait(finding)) &&
+      !frauds.some(({ reason }) => reason === finding.check),
+  );
+  if (doubt) return held(bout, 'doubtful', doubt);
+  if (frauds.length > 0) return { ...frauds[0], status: 'credited', reason: 'dismissed' };
+  if (genuine) return { status: 'credited', reason: 'genuine', finding: gait };
+  if (exempt) return { status: 'credited', reason: 'exempt' };
+  return held(bout, gait ? 'inconclusive' : 'unchecked', gait);
+}
+
+/** Credit that no check settles waits for a reviewer or for its deadline. */
+function held(bout: BookedBout, reason: Reason, finding: BookedFinding | undefined): Verdict {
+  const ruling = bout.rulings.at(-1);
+  if (ruling) return { ...ruled(ruling), finding };
+  if (bout.lapsed === null) return { status: 'pending', reason, finding };
+  if (bout.lapsed === 'review') return { status: 'review', reason, finding };
+  return { status: bout.lapsed === 'credit' ? 'credited' : 'withheld', reason: 'deadline', finding };
+}
+
+const ruled = ({ credit }: Ruling): Verdict => ({
+  status: credit ? 'credited' : 'withheld',
+  reason: 'decision',
+});
+
+export function incidentOf(finding: BookedFinding, { account }: Books): Incident | undefined {
+  return account.incidents.find((incident) => incident.kind === finding.check && overlap(incident, finding));
+}
