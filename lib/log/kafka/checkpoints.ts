@@ -1,0 +1,114 @@
+import type { Message } from 'kafkajs';
+import { Refusal } from '../../refusal.ts';
+import { MINUTE } from '../../time.ts';
+import type { Lease, Snapshot } from '../log.ts';
+import { PRODUCER } from './appender.ts';
+import { persist, RETRY, type Connections } from './client.ts';
+import { edgesOf, fetchFrom } from './fetch.ts';
+import type { Deployment } from './index.ts';
+import { inRequests } from './messages.ts';
+
+/** Holds `{format, offset}` as JSON. The state's own keys are stored behind a dot. */
+const POSITION_KEY = 'position';
+const FORMAT = 1;
+
+export interface KafkaLease extends Lease {
+  /** Undefined before the first checkpoint. */
+  offset: number | undefined;
+  release(): void;
+}
+
+export interface LeaseRequest {
+  group: string;
+  inputTopic: string;
+  stateTopic: string;
+  partition: number;
+}
+
+/**
+ * A checkpoint is one transaction on the task's compacted topic. Its transactional id is the task and the
+ * partition, so starting it makes the broker settle the last holder's open transaction, and refuse its next.
+ */
+export async function takeLease(
+  { kafka }: Deployment,
+  connections: Connections,
+  { group, inputTopic, stateTopic, partition }: LeaseRequest,
+): Promise<KafkaLease> {
+  const producer = kafka.producer({
+    ...PRODUCER,
+    transactionalId: `${group}.${partition}`,
+    transactionTimeout: MINUTE,
+    idempotent: true,
+    maxInFlightRequests: 1,
+    retry: RETRY,
+  });
+  const release = () => void producer.disconnect().catch(() => {});
+
+  try {
+    // 1. Fence first: from here on, the state cannot change under us.
+    await producer.connect();
+    await (await producer.transaction()).abort();
+    // 2. Only then read it.
+    const { snapshot, offset } = await persist(
+      () => restore(connections, stateTopic, partition),
+      connections.refresh,
+    );
+    return {
+      partition,
+      snapshot,
+      offset,
+      release,
+      async checkpoint(nextOffset, changes) {
+        const messages: Message[] = [...changes].map(([key, value]) => ({
+          key: `.${key}`,
+          value,
+          partition,
+        }));
+        messages.push({
+          key: POSITION_KEY,
+          value: JSON.stringify({ format: FORMAT, offset: nextOffset }),
+          partition,
+        });
+        // After a failure it stays open, and takes no more: the next lease aborts it.
+        const transaction = await producer.transaction();
+        for (const part of inRequests(messages))
+          await transaction.send({ topic: stateTopic, messages: part, acks: -1 });
+        // The group's offsets expire, so they are only a copy: for the backlog, and for Kafka's own tools.
+        await transaction.sendOffsets({
+          consumerGroupId: group,
+          topics: [{ topic: inputTopic, partitions: [{ partition, offset: String(nextOffset) }] }],
+        });
+        await transaction.commit();
+      },
+    };
+  } catch (error) {
+    release();
+    throw error;
+  }
+}
+
+async function restore({ cluster }: Connections, topic: string, partition: number) {
+  const at = { topic, partition };
+  let [[from], [end]] = await Promise.all([edgesOf(cluster, 'start', [at]), edgesOf(cluster, 'end', [at])]);
+  const snapshot: Snapshot = new Map();
+  let offset: number | undefined;
+  while (from < end) {
+    const [{ messages, next }] = await fetchFrom(cluster, [{ ...at, offset: from }], 100);
+    for (const message of messages) {
+      const key = String(message.key);
+      if (key === POSITION_KEY) offset = offsetIn(String(message.value), topic);
+      // Copied, so that a small value does not keep its whole fetch in memory.
+      else if (message.value) snapshot.set(key.slice(1), Buffer.from(message.value));
+      else snapshot.delete(key.slice(1));
+    }
+    from = next;
+  }
+  return { snapshot, offset };
+}
+
+function offsetIn(position: string, topic: string): number {
+  const { format, offset } = JSON.parse(position);
+  if (format > FORMAT)
+    throw new Refusal(`${topic} was written by a newer Truestride (format ${format}). Upgrade this one.`);
+  return offset;
+}

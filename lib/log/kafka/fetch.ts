@@ -1,0 +1,95 @@
+import type { Cluster, KafkaMessage } from 'kafkajs';
+import { createRequire } from 'node:module';
+
+const READ_COMMITTED = 1;
+
+export interface Position {
+  topic: string;
+  partition: number;
+  offset: number;
+}
+
+export interface Fetched {
+  /** Without the markers of transactions and the messages of aborted ones. */
+  messages: KafkaMessage[];
+  /** The offset to go on from. */
+  next: number;
+  /** The offset that the partition's next message will get. */
+  end: number;
+}
+
+interface PartitionAnswer {
+  partition: number;
+  highWatermark: string;
+  messages: Array<KafkaMessage & { batchContext: { firstOffset: string; lastOffsetDelta: number } }>;
+}
+
+// What kafkajs's own consumer filters a fetch with.
+const Batch: new (topic: string, offset: number, answer: PartitionAnswer) => { messages: KafkaMessage[] } =
+  createRequire(import.meta.url)('kafkajs/src/consumer/batch.js');
+
+export function leaderOf(cluster: Cluster, { topic, partition }: Omit<Position, 'offset'>): number {
+  return (
+    cluster.findTopicPartitionMetadata(topic).find(({ partitionId }) => partitionId === partition)?.leader ??
+    -1
+  );
+}
+
+function byTopic<Item extends { topic: string }, Part>(items: Item[], partOf: (item: Item) => Part) {
+  return [...new Set(items.map(({ topic }) => topic))].map((topic) => ({
+    topic,
+    partitions: items.filter((item) => item.topic === topic).map(partOf),
+  }));
+}
+
+/** Reads on from positions that one broker leads. Waits up to `waitMs` while there is nothing. */
+export async function fetchFrom(cluster: Cluster, positions: Position[], waitMs: number): Promise<Fetched[]> {
+  const broker = await cluster.findBroker({ nodeId: String(leaderOf(cluster, positions[0])) });
+  const { responses }: { responses: Array<{ topicName: string; partitions: PartitionAnswer[] }> } =
+    await broker.fetch({
+      isolationLevel: READ_COMMITTED,
+      maxWaitTime: waitMs,
+      minBytes: 1,
+      maxBytes: 8 << 20,
+      topics: byTopic(positions, ({ partition, offset }) => ({
+        partition,
+        fetchOffset: String(offset),
+        maxBytes: 1 << 20,
+      })),
+    });
+  return positions.map(({ topic, partition, offset }) => {
+    const answer = responses
+      .filter(({ topicName }) => topicName === topic)
+      .flatMap(({ partitions }) => partitions)
+      .find((candidate) => candidate.partition === partition);
+    if (!answer) return { messages: [], next: offset, end: offset };
+    const batch = answer.messages.at(-1)?.batchContext;
+    return {
+      messages: batch ? new Batch(topic, offset, answer).messages : [],
+      // By the batch, whose last messages compaction may have removed.
+      next: batch ? Number(batch.firstOffset) + batch.lastOffsetDelta + 1 : offset,
+      end: Number(answer.highWatermark),
+    };
+  });
+}
+
+/** Where each partition starts or ends. The end counts open transactions too. */
+export async function edgesOf(
+  cluster: Cluster,
+  edge: 'start' | 'end',
+  partitions: Array<Omit<Position, 'offset'>>,
+): Promise<number[]> {
+  const found = await cluster.fetchTopicsOffset(
+    byTopic(partitions, ({ partition }) => ({ partition })).map((topic) => ({
+      ...topic,
+      fromBeginning: edge === 'start',
+    })),
+  );
+  return partitions.map(({ topic, partition }) => {
+    const answer = found
+      .find((each) => each.topic === topic)
+      ?.partitions.find((each) => each.partition === partition);
+    if (!answer) throw new Error(`Partition ${partition} of ${topic} has no leader.`);
+    return Number(answer.offset);
+  });
+}

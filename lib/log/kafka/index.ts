@@ -1,0 +1,119 @@
+import type { Kafka } from 'kafkajs';
+import type { Logger } from 'pino';
+import { messageOf, Refusal } from '../../refusal.ts';
+import type { Settings } from '../../runtime/settings.ts';
+import type { Log } from '../log.ts';
+import { Appender } from './appender.ts';
+import { connectionsOf, kafkaClient, persist } from './client.ts';
+import { edgesOf } from './fetch.ts';
+import { follow } from './follower.ts';
+import { subscribe } from './subscription.ts';
+import { Topics } from './topics.ts';
+
+/** What the parts of the Kafka log share. */
+export interface Deployment {
+  kafka: Kafka;
+  topics: Topics;
+  logger: Logger;
+}
+
+/** The log on Kafka. Creates the topics that are missing. No other folder imports kafkajs. */
+export async function openKafkaLog(settings: Settings, logger: Logger): Promise<Log> {
+  const kafka = kafkaClient(settings, logger);
+  const admin = kafka.admin();
+  const topics = new Topics(admin, settings);
+  const connections = connectionsOf(kafka, [topics.name('samples')]);
+  const { cluster, refresh } = connections;
+  const disconnect = () => Promise.all([admin.disconnect(), cluster.disconnect()]);
+  try {
+    await admin.connect();
+    await persist(() => topics.create());
+    await persist(refresh);
+  } catch (error) {
+    await disconnect();
+    if (error instanceof Refusal) throw error;
+    throw new Refusal(
+      `Cannot use Kafka at ${settings.kafkaBrokers.join(', ')}: ${causeOf(error)}. ` +
+        'Check that it runs, and the TRUESTRIDE_KAFKA_* settings for its address, TLS and password.',
+      503,
+    );
+  }
+
+  const deployment = { kafka, topics, logger };
+  const appender = new Appender(kafka, topics, settings.kafkaLingerMs);
+  const partitionsOf = (topic: string) =>
+    Array.from({ length: topics.partitions }, (_, partition) => ({ topic: topics.name(topic), partition }));
+  const running = new Set<{ stop(): Promise<void> }>();
+  /** Stops it with the log, and only once. */
+  function own<Part extends { stop(): Promise<void> }>(part: Part): Part {
+    let stopping: Promise<void> | undefined;
+    const owned = { ...part, stop: () => (stopping ??= part.stop().finally(() => running.delete(owned))) };
+    running.add(owned);
+    return owned;
+  }
+  let retention: Promise<void> | undefined;
+
+  return {
+    partitions: topics.partitions,
+    append: (entries) => appender.append(entries),
+    follow: async (...request) => own(await follow(deployment, ...request)),
+
+    async consume(...request) {
+      // By services only: a command that is run without their settings must not shorten it.
+      retention ??= topics
+        .applyRetention()
+        .catch((error) => logger.warn(`Cannot set the topics' retention: ${causeOf(error)}`));
+      await retention;
+      return own(await persist(() => subscribe(deployment, ...request)));
+    },
+
+    backlog: (task, topic) =>
+      persist(async () => {
+        const partitions = partitionsOf(topic);
+        await cluster.addTargetTopic(topics.name(topic));
+        const groupId = topics.name(task);
+        const coordinator = await cluster.findGroupCoordinator({ groupId });
+        const { responses } = await coordinator.offsetFetch({
+          groupId,
+          topics: [
+            {
+              topic: topics.name(topic),
+              partitions: partitions.map(({ partition }) => ({ partition, offset: '' })),
+            },
+          ],
+        });
+        const [starts, ends] = await Promise.all([
+          edgesOf(cluster, 'start', partitions),
+          edgesOf(cluster, 'end', partitions),
+        ]);
+        return responses[0].partitions.reduce(
+          (sum, { partition, offset }) => sum + ends[partition] - Math.max(starts[partition], Number(offset)),
+          0,
+        );
+      }, refresh),
+
+    async ping() {
+      await refresh();
+      for (const { partitionId, leader, replicas, isr } of cluster.findTopicPartitionMetadata(
+        topics.name('samples'),
+      )) {
+        if (leader < 0 || isr.length < (replicas.length < 3 ? 1 : 2)) {
+          throw new Error(`Partition ${partitionId} of the samples has too few brokers.`);
+        }
+      }
+    },
+
+    async close() {
+      await Promise.all([...running].map((part) => part.stop()));
+      await appender.close();
+      await disconnect();
+    },
+  };
+}
+
+/** kafkajs reports the failures of a request for several topics as one, without their reasons. */
+function causeOf(error: unknown): string {
+  const parts =
+    error instanceof Error && 'errors' in error && Array.isArray(error.errors) ? error.errors : [error];
+  return [...new Set(parts.map(messageOf))].join('; ');
+}

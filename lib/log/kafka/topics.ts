@@ -1,0 +1,123 @@
+import kafkajs, { type Admin } from 'kafkajs';
+import { Refusal } from '../../refusal.ts';
+import type { Settings } from '../../runtime/settings.ts';
+import { DAY, HOUR } from '../../time.ts';
+import { TOPICS } from '../log.ts';
+import { persist } from './client.ts';
+
+export const MAX_RECORD_BYTES = 16 << 20;
+
+/** Names and creates a deployment's topics. */
+export class Topics {
+  readonly #admin: Admin;
+  readonly #settings: Settings;
+  partitions = 0;
+  #replicas = 0;
+
+  constructor(admin: Admin, settings: Settings) {
+    this.#admin = admin;
+    this.#settings = settings;
+  }
+
+  /** The name in Kafka of a topic, or of a task's consumer group. */
+  name(name: string): string {
+    return `${this.#settings.kafkaPrefix}.${name}`;
+  }
+
+  /** Creates the missing topics. Once `samples` exists it decides the partitions, because state lives with them. */
+  async create(): Promise<void> {
+    const { brokers } = await this.#admin.describeCluster();
+    this.#replicas = this.#settings.kafkaReplicas ?? Math.min(3, brokers.length);
+    this.partitions = this.#settings.kafkaPartitions;
+    [this.partitions] = await this.#create([[this.name('samples'), this.#expiring()]]);
+    await this.#createAlike(
+      TOPICS.map((topic) => [this.name(topic), topic === 'registry' ? COMPACTED : this.#expiring()]),
+    );
+  }
+
+  /** The topic of a task's checkpoints. */
+  async stateOf(task: string): Promise<string> {
+    const topic = this.name(`${task}-state`);
+    await this.#createAlike([[topic, COMPACTED]]);
+    return topic;
+  }
+
+  /** Brings existing topics to the retention of the settings, and leaves their other overrides as they are. */
+  async applyRetention(): Promise<void> {
+    const type = kafkajs.ConfigResourceTypes.TOPIC;
+    const wanted = this.#expiring();
+    const { resources } = await this.#admin.describeConfigs({
+      resources: TOPICS.filter((topic) => topic !== 'registry').map((topic) => ({
+        type,
+        name: this.name(topic),
+      })),
+      includeSynonyms: false,
+    });
+    const changed = resources.flatMap(({ resourceName: name, configEntries }) => {
+      const overrides = Object.fromEntries(
+        configEntries
+          .filter(({ configSource }) => configSource === kafkajs.ConfigSource.TOPIC_CONFIG)
+          .map(({ configName, configValue }) => [configName, configValue]),
+      );
+      if (overrides['retention.ms'] === String(wanted['retention.ms'])) return [];
+      return [{ type, name, configEntries: entriesOf({ ...overrides, ...wanted }) }];
+    });
+    if (changed.length > 0) await this.#admin.alterConfigs({ validateOnly: false, resources: changed });
+  }
+
+  #expiring(): Config {
+    const retention = Math.round(this.#settings.logRetentionDays * DAY);
+    // Kafka deletes whole segments, so a segment must be short beside the retention.
+    return { 'retention.ms': retention, 'segment.ms': Math.ceil(Math.min(retention / 4, 6 * HOUR)) };
+  }
+
+  async #createAlike(topics: Array<[string, Config]>): Promise<void> {
+    const counts = await this.#create(topics);
+    const odd = counts.findIndex((count) => count !== this.partitions);
+    if (odd < 0) return;
+    throw new Refusal(
+      `The topic ${topics[odd][0]} has ${counts[odd]} partitions, but ${this.name('samples')} has ` +
+        `${this.partitions}. A user's records and state meet only if all topics have the same number.`,
+    );
+  }
+
+  /** Gives each topic's number of partitions. */
+  async #create(topics: Array<[string, Config]>): Promise<number[]> {
+    const existing = await this.#admin.listTopics();
+    const missing = topics.filter(([topic]) => !existing.includes(topic));
+    if (missing.length > 0) {
+      await this.#admin.createTopics({
+        // Its wait races with the creation. Asking for the metadata, below, is retried instead.
+        waitForLeaders: false,
+        topics: missing.map(([topic, config]) => ({
+          topic,
+          numPartitions: this.partitions,
+          replicationFactor: this.#replicas,
+          configEntries: entriesOf({
+            'message.timestamp.type': 'LogAppendTime',
+            'max.message.bytes': MAX_RECORD_BYTES + (2 << 20),
+            'min.insync.replicas': this.#replicas < 3 ? 1 : 2,
+            ...config,
+          }),
+        })),
+      });
+    }
+    const names = topics.map(([topic]) => topic);
+    const found = await persist(() => this.#admin.fetchTopicMetadata({ topics: names }));
+    return names.map((topic) => found.topics.find(({ name }) => name === topic)!.partitions.length);
+  }
+}
+
+type Config = Record<string, string | number>;
+
+/** Small segments, because the newest is never compacted: reading such a topic costs little more than its content. */
+const COMPACTED: Config = {
+  'cleanup.policy': 'compact',
+  'segment.bytes': 2 * MAX_RECORD_BYTES,
+  'segment.ms': HOUR,
+  'max.compaction.lag.ms': DAY,
+};
+
+function entriesOf(config: Config) {
+  return Object.entries(config).map(([name, value]) => ({ name, value: String(value) }));
+}
