@@ -10,7 +10,7 @@ import {
 } from '../../lib/signal/windows.ts';
 import { BACKLOG_MS, DAY, SECOND } from '../../lib/time.ts';
 import type { Series } from '../../schemas/records.ts';
-import { add, includes, type Ranges } from './ranges.ts';
+import { add, includes, type Ranges } from '../../lib/ranges.ts';
 
 /** How long, in log time, a window waits for a batch or a sensor that seems to be on its way. */
 export const LATENESS_MS = 3 * SECOND;
