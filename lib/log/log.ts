@@ -62,6 +62,9 @@ export interface Subscription {
   stop(): Promise<void>;
 }
 
+/** Where a follower starts in each partition. `back` counts entries from the end. */
+export type Start = 'oldest' | 'now' | { back: number };
+
 export interface Follower {
   /** Resolves once all that was appended before this call has been read. */
   catchUp(): Promise<void>;
@@ -77,7 +80,7 @@ export interface Log {
   /** Shares a topic's partitions among all who consume it under the task's name. */
   consume(task: string, topic: Topic, open: (lease: Lease) => Reader): Promise<Subscription>;
   /** Reads every partition, from the oldest entry or from all that is appended once this resolves. */
-  follow(topics: Topic[], from: 'oldest' | 'now', read: (entries: Entry[]) => void): Promise<Follower>;
+  follow(topics: Topic[], from: Start, read: (entries: Entry[]) => void): Promise<Follower>;
   /** How many entries of its topic a task has not checkpointed, wherever it runs. */
   backlog(task: string, topic: Topic): Promise<number>;
   /** Rejects, with the cause, while the log cannot be written. */

@@ -6,7 +6,18 @@ import type { Settings } from '../runtime/settings.ts';
 import { openDatabase, type Database, type Statement } from '../sqlite.ts';
 import { SECOND } from '../time.ts';
 import { TOPICS } from './log.ts';
-import type { Changes, Entry, Follower, Lease, Log, NewEntry, Reader, Subscription, Topic } from './log.ts';
+import type {
+  Changes,
+  Entry,
+  Follower,
+  Lease,
+  Log,
+  NewEntry,
+  Reader,
+  Start,
+  Subscription,
+  Topic,
+} from './log.ts';
 
 /** Appends that arrive within this time share one write to the disk. */
 const LINGER_MS = 4;
@@ -103,9 +114,9 @@ class SqliteLog implements Log {
     };
   }
 
-  async follow(topics: Topic[], from: 'oldest' | 'now', read: (entries: Entry[]) => void): Promise<Follower> {
+  async follow(topics: Topic[], from: Start, read: (entries: Entry[]) => void): Promise<Follower> {
     const readers = topics.map((topic) => {
-      let offset = from === 'now' ? this.#topics[topic].end.get()! : 0;
+      let offset = from === 'oldest' ? 0 : this.#topics[topic].end.get()! - (from === 'now' ? 0 : from.back);
       const readOn = () => {
         for (let entries; (entries = this.#read(topic, offset)).length > 0;) {
           offset = entries.at(-1)!.offset + 1;

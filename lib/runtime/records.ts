@@ -1,6 +1,6 @@
 import { decode, encode } from '../../schemas/codec.ts';
 import type { AnyRecord } from '../../schemas/records.ts';
-import type { Entry, Follower, Log, NewEntry, Topic } from '../log/log.ts';
+import type { Entry, Follower, Log, NewEntry, Start, Topic } from '../log/log.ts';
 import { isRepeat, type Positions } from './repeats.ts';
 import type { UserRecord } from './stage.ts';
 
@@ -12,14 +12,15 @@ export function toEveryPartition(entry: NewEntry, log: Pick<Log, 'partitions'>):
   return Array.from({ length: log.partitions }, (_, partition) => ({ ...entry, partition }));
 }
 
-/** Hears each record that is appended from now on, once. */
+/** Hears each record once, by default from now on. */
 export function followRecords(
   log: Log,
   topics: Topic[],
   hear: (record: AnyRecord, entry: Entry) => void,
+  from: Start = 'now',
 ): Promise<Follower> {
   const positions = new Map<string, Positions>();
-  return log.follow(topics, 'now', (entries) => {
+  return log.follow(topics, from, (entries) => {
     for (const entry of entries) {
       const place = `${entry.topic}/${entry.partition}`;
       if (!positions.has(place)) positions.set(place, new Map());

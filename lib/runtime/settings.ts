@@ -18,6 +18,11 @@ const list = (doc: string) =>
     .transform((items) => items.split(',').map((item) => item.trim()))
     .default([])
     .describe(doc);
+const urls = (doc: string) =>
+  list(doc).refine(
+    (items) => items.every((item) => url('').safeParse(item).success),
+    'Use http or https URLs',
+  );
 
 /** Every setting, once: this gives its type, its check and its reference. `dataDir` is read from TRUESTRIDE_DATA_DIR. */
 export const settingsSchema = z.object({
@@ -39,6 +44,7 @@ export const settingsSchema = z.object({
     .enum(['debug', 'info', 'warn', 'error', 'silent'])
     .default('info')
     .describe('How much is logged.'),
+  demo: flag('Say on the dashboard that the users are simulated. `start --demo` sets it.'),
 
   // Log and store
   kafkaBrokers: list('Kafka brokers as host:port, with commas between. When unset, the log is embedded.'),
@@ -122,6 +128,16 @@ export const settingsSchema = z.object({
   ),
 
   // Alerts
+  webhookUrls: urls('URLs that are told of each alert and decision, with commas between.'),
+  webhookSecret: z
+    .string()
+    .regex(
+      /^whsec_([A-Za-z0-9+/]{4}){6,}([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/,
+      'Use whsec_$(openssl rand -base64 32)',
+    )
+    .optional()
+    .describe('The key that signs webhooks: `whsec_` and random bytes in base64.'),
+  alertmanagerUrls: urls('The URL of each Alertmanager, with commas between.'),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;

@@ -1,8 +1,10 @@
+import cookies from '@fastify/cookie';
 import type { FastifyRequest } from 'fastify';
 import { bearerToken } from '../../lib/http/server.ts';
 import { Refusal } from '../../lib/refusal.ts';
 import { hashToken } from '../../lib/runtime/registry.ts';
 import type { Api } from './api.ts';
+import { sessionToken } from './dashboard/cookie.ts';
 
 export type Role = 'admin' | 'reviewer' | 'provisioner' | 'reader';
 
@@ -22,20 +24,22 @@ declare module 'fastify' {
   }
 }
 
+/** Whose token, or sign-in cookie, the request carries. A long stream asks again, since a token can be revoked. */
+export async function callerOf({ runtime }: Api, request: FastifyRequest): Promise<Caller> {
+  const adminToken = runtime.settings.adminToken!;
+  const token = bearerToken(request) ?? sessionToken(request, adminToken);
+  if (!token) throw new Refusal('Send a token in the header `Authorization: Bearer TOKEN`.', 401);
+  if (hashToken(token) === hashToken(adminToken)) return { name: 'admin', role: 'admin' };
+  throw new Refusal('The token is wrong, or was revoked.', 401);
+}
+
 /** Refuses, before the body is read, every request whose token may not call its route. */
-export function requireToken({ http }: Api, adminToken: string): void {
-  const adminHash = hashToken(adminToken);
-
-  async function callerOf(request: FastifyRequest): Promise<Caller> {
-    const token = bearerToken(request);
-    if (!token) throw new Refusal('Send a token in the header `Authorization: Bearer TOKEN`.', 401);
-    if (hashToken(token) === adminHash) return { name: 'admin', role: 'admin' };
-    throw new Refusal('The token is wrong, or was revoked.', 401);
-  }
-
-  http.decorateRequest('caller');
-  http.addHook('onRequest', async (request) => {
-    const { role } = (request.caller = await callerOf(request));
+export async function requireToken(api: Api): Promise<void> {
+  await api.http.register(cookies);
+  api.http.decorateRequest('caller');
+  api.http.addHook('onRequest', async (request, reply) => {
+    void reply.header('cache-control', 'no-store');
+    const { role } = (request.caller = await callerOf(api, request));
     if (role !== 'admin' && !request.routeOptions.config.roles?.includes(role)) {
       throw new Refusal(`A ${role} token may not do this.`, 403);
     }

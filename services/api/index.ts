@@ -3,11 +3,18 @@ import type { Service } from '../../lib/runtime/service.ts';
 import { requireToken } from './access.ts';
 import type { Api } from './api.ts';
 import { openCommands } from './commands.ts';
+import { servePages } from './dashboard/pages.ts';
+import { sessionRoutes } from './dashboard/session.ts';
 import { deviceRoutes } from './devices.ts';
-import { liveRoutes } from './live.ts';
+import { liveRoutes } from './live/index.ts';
 import { resultRoutes } from './results.ts';
 
-const guardedRoutes: Array<(api: Api) => void | Promise<void>> = [deviceRoutes, resultRoutes, liveRoutes];
+const guardedRoutes: Array<(api: Api) => void | Promise<void>> = [
+  deviceRoutes,
+  resultRoutes,
+  liveRoutes,
+  sessionRoutes,
+];
 
 export const service: Service = {
   async start(runtime) {
@@ -16,9 +23,10 @@ export const service: Service = {
       runtime.registry(),
       openCommands(runtime),
     ]);
+    await servePages(runtime.http);
     await runtime.http.register(async (http: Server) => {
       const api = { http, runtime, store, registry, commands };
-      requireToken(api, runtime.settings.adminToken!);
+      await requireToken(api);
       for (const addRoutes of guardedRoutes) await addRoutes(api);
     });
   },

@@ -11,7 +11,12 @@ const isResult = (record: AnyRecord): record is Result => record.type in tables;
  * Stores one topic's results. A command's outcome is passed on only once all before it is stored,
  * so whoever awaits it can read its effect.
  */
-export function storingTask(topic: Topic, store: Store, metrics: Metrics): Task {
+export function storingTask(
+  topic: Topic,
+  store: Store,
+  metrics: Metrics,
+  tally: (result: Result) => void,
+): Task {
   const stage = `sink-${topic}`;
   const types = (Object.keys(tables) as ResultType[]).filter((type) => tables[type].topic === topic);
 
@@ -21,6 +26,7 @@ export function storingTask(topic: Topic, store: Store, metrics: Metrics): Task 
       const results: Result[] = [];
       const write = async () => {
         metrics.sent.inc({ stage }, results.length);
+        results.forEach(tally);
         if (results.length > 0) await store.write(results.splice(0));
       };
       metrics.received.inc({ stage }, inputs.length);

@@ -33,7 +33,9 @@ export async function follow(
 
   try {
     await persist(refresh);
-    const offsets = await edges(from === 'oldest' ? 'start' : 'end');
+    const back = from === 'oldest' ? Infinity : from === 'now' ? 0 : from.back;
+    const [starts, ends] = await Promise.all([edges('start'), edges('end')]);
+    const offsets = starts.map((start, i) => Math.max(start, ends[i] - back));
     cursors.forEach((cursor, i) => poller.add(Object.assign(cursor, { offset: offsets[i] })));
   } catch (error) {
     await poller.close();

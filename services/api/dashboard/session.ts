@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import { bearerToken } from '../../../lib/http/server.ts';
+import { Refusal } from '../../../lib/refusal.ts';
+import type { Role } from '../access.ts';
+import type { Api } from '../api.ts';
+import { clearSession, setSession } from './cookie.ts';
+
+const session = z.object({
+  name: z.string(),
+  role: z.enum(['admin', 'reviewer', 'provisioner', 'reader']),
+  demo: z.boolean().describe('Whether the users are simulated.'),
+  profiles: z.array(z.string()),
+  ingestUrl: z.string().nullable().describe('Where devices reach ingest, if not at this address.'),
+});
+
+export type Session = z.infer<typeof session>;
+
+export function sessionRoutes({ http, runtime: { settings, models } }: Api): void {
+  const roles: Role[] = ['reviewer', 'provisioner', 'reader'];
+  const route = (summary: string) => ({ config: { roles }, schema: { summary, tags: ['dashboard'] } });
+
+  http.post('/v1/session', route('Exchange the token for a sign-in cookie'), (request, reply) => {
+    const token = bearerToken(request);
+    if (!token) throw new Refusal('Sign in with a token: a cookie does not renew itself.', 401);
+    return setSession(reply, token, settings.adminToken!).code(204).send();
+  });
+
+  http.get(
+    '/v1/session',
+    {
+      config: { roles },
+      schema: { summary: 'Who is signed in', tags: ['dashboard'], response: { 200: session } },
+    },
+    ({ caller }): Session => ({
+      ...caller,
+      demo: settings.demo,
+      profiles: [...models.keys()],
+      ingestUrl: null,
+    }),
+  );
+
+  http.delete('/v1/session', route('Remove the sign-in cookie'), (_request, reply) =>
+    clearSession(reply).code(204).send(),
+  );
+}

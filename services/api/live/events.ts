@@ -1,0 +1,80 @@
+import { Readable } from 'node:stream';
+import { z } from 'zod';
+import { idSchema } from '../../../lib/ids.ts';
+import { SECOND } from '../../../lib/time.ts';
+import { callerOf, type Role } from '../access.ts';
+import { shown, type Api } from '../api.ts';
+import type { Feed, LiveRecord } from './feed.ts';
+
+const NAMES = { Activity: 'activity', FraudScore: 'fraud-score', Alert: 'alert' } as const;
+/** Keeps proxies from closing a quiet stream, and bounds how long a revoked token goes on hearing. */
+const PULSE_MS = 5 * SECOND;
+
+const oneOrMore = <Item extends z.ZodType>(item: Item) =>
+  z
+    .preprocess((given) => (typeof given === 'string' ? given.split(',') : given), z.array(item).max(200))
+    .optional();
+
+function visibleTo(role: Role, record: LiveRecord): object {
+  if (role !== 'reader' || record.type !== 'Alert') return shown(record);
+  return shown({ ...record, with: [], evidence: { reasons: [], plots: [] } });
+}
+
+/** Adds the route, and gives the function that tells its readers of new events. */
+export function eventRoute(api: Api, feed: Feed): () => void {
+  const readers = new Map<Readable, () => void>();
+  api.http.addHook('preClose', async () => {
+    for (const stream of readers.keys()) stream.destroy();
+  });
+
+  api.http.get(
+    '/v1/live',
+    {
+      config: { roles: ['reviewer', 'reader'] },
+      exposeHeadRoute: false,
+      schema: {
+        summary: 'Follow live events',
+        description:
+          'Server-sent events `activity`, `fraud-score` and `alert`, each with the item of its list. ' +
+          'A `gap` event says that some were missed: read the lists again.',
+        tags: ['results'],
+        headers: z.looseObject({
+          'last-event-id': z.string().optional().describe('Go on after the event with this id.'),
+        }),
+        querystring: z.object({
+          user: oneOrMore(idSchema).describe("Only these users' events."),
+          event: oneOrMore(z.enum(Object.values(NAMES))).describe('Only events of these names.'),
+        }),
+      },
+    },
+    (request, reply) => {
+      const { user: users, event: names } = request.query;
+      const reader = feed.open(request.headers['last-event-id']);
+      let hasRoom = false;
+      const stream = new Readable({ read: () => ((hasRoom = true), pump()) });
+      const send = (fields: string) => (hasRoom = stream.push(`id: ${reader.id()}\n${fields}\n`));
+
+      function pump() {
+        for (let record; hasRoom && (record = reader.next());) {
+          if (record === 'gap') send('event: gap\ndata: {}\n');
+          else if ((users?.includes(record.user) ?? true) && (names?.includes(NAMES[record.type]) ?? true)) {
+            send(
+              `event: ${NAMES[record.type]}\ndata: ${JSON.stringify(visibleTo(request.caller.role, record))}\n`,
+            );
+          }
+        }
+      }
+
+      // An id without data is no event, but moves a filtered reader past all that it skipped.
+      const pulse = setInterval(() => {
+        if (hasRoom) send('');
+        callerOf(api, request).catch(() => stream.destroy());
+      }, PULSE_MS);
+      stream.on('close', () => (clearInterval(pulse), readers.delete(stream)));
+      readers.set(stream, pump);
+      send('retry: 2000\n');
+      return reply.headers({ 'content-type': 'text/event-stream', 'x-accel-buffering': 'no' }).send(stream);
+    },
+  );
+  return () => readers.forEach((pump) => pump());
+}

@@ -1,0 +1,82 @@
+import { listAll, type Store } from '../../../lib/store/store.ts';
+import { MINUTE, SECOND } from '../../../lib/time.ts';
+import type { Activity, Alert, FraudScore } from '../../../schemas/records.ts';
+import type { LiveRecord } from './feed.ts';
+
+const RECENT_MS = 2 * MINUTE;
+/** How long a user's device may be quiet before another of theirs is shown. */
+const HANDOVER_MS = 10 * SECOND;
+
+type OpenAlert = Pick<Alert, 'user' | 'kind' | 'stakeSteps'>;
+
+export interface Glance {
+  activity?: Activity;
+  score?: FraudScore;
+  /** The last two minutes, one item for each run of a label. */
+  recent: Array<Pick<Activity, 'label' | 'start' | 'end'>>;
+  /** Whether the store was asked for what happened before this process started. */
+  recalled?: boolean;
+}
+
+/** What each user did last, and the open alerts: enough to list any number of users without a query for each. */
+export class Fleet {
+  readonly glances = new Map<string, Glance>();
+  readonly openAlerts = new Map<string, OpenAlert>();
+  readonly #store: Store;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  async loadAlerts(): Promise<void> {
+    for await (const alert of listAll(this.#store, 'Alert')) this.add(alert);
+  }
+
+  add(record: LiveRecord): void {
+    if (record.type !== 'Alert') return update(this.#glanceOf(record.user), record);
+    const { id, user, kind, stakeSteps, state } = record;
+    if (state === 'open') this.openAlerts.set(id, { user, kind, stakeSteps });
+    else this.openAlerts.delete(id);
+  }
+
+  erase(user: string): void {
+    this.glances.delete(user);
+    for (const [id, alert] of this.openAlerts) if (alert.user === user) this.openAlerts.delete(id);
+  }
+
+  async recall(user: string): Promise<Glance> {
+    const glance = this.#glanceOf(user);
+    if (glance.recalled) return glance;
+    const newest = { user, newestFirst: true, limit: 1 };
+    const pages = await Promise.all([
+      this.#store.list('Activity', newest),
+      this.#store.list('FraudScore', newest),
+    ]);
+    for (const { items } of pages) for (const record of items) update(glance, record);
+    glance.recalled = true;
+    return glance;
+  }
+
+  #glanceOf(user: string): Glance {
+    if (!this.glances.has(user)) this.glances.set(user, { recent: [] });
+    return this.glances.get(user)!;
+  }
+}
+
+function update(glance: Glance, record: Activity | FraudScore): void {
+  if (record.type === 'FraudScore') {
+    if (record.end >= (glance.score?.end ?? 0)) glance.score = record;
+    return;
+  }
+  const { activity: shown, recent } = glance;
+  const { device, label, start, end, steps } = record;
+  // A backlog is not what the user does now, and a phone on the desk does not hide a watch on a run.
+  if (shown && end <= shown.end) return;
+  if (shown && device !== shown.device && end < shown.end + HANDOVER_MS && (steps === 0 || shown.steps > 0))
+    return;
+  glance.activity = record;
+  const run = recent.at(-1);
+  if (run?.label === label && start <= run.end) run.end = end;
+  else recent.push({ label, start, end });
+  while (recent[0].end < end - RECENT_MS) recent.shift();
+}

@@ -1,0 +1,43 @@
+import { followRecords } from '../../../lib/runtime/records.ts';
+import type { Api } from '../api.ts';
+import { eventRoute } from './events.ts';
+import { Feed, LIVE_TOPICS } from './feed.ts';
+import { Fleet } from './fleet.ts';
+import { usersRoute } from './users.ts';
+
+/** How many events a reader can fall behind, or be away for, and miss none. */
+const HELD_EVENTS = 100_000;
+/** How many entries of each topic are read again at the start, for the readers of the process before. */
+const REREAD_ENTRIES = 10_000;
+
+export async function liveRoutes(api: Api): Promise<void> {
+  const { log, metrics } = api.runtime;
+  const feed = new Feed(HELD_EVENTS);
+  const fleet = new Fleet(api.store);
+  const wakeReaders = eventRoute(api, feed);
+  usersRoute(api, fleet);
+
+  await fleet.loadAlerts();
+  let waking: NodeJS.Immediate | undefined;
+  const from = { back: Math.ceil(REREAD_ENTRIES / log.partitions) };
+  const follower = await followRecords(
+    log,
+    [...LIVE_TOPICS],
+    (record, entry) => {
+      if (record.type === 'Erase') {
+        feed.erase(record.user);
+        fleet.erase(record.user);
+      } else if (record.type === 'Activity' || record.type === 'FraudScore' || record.type === 'Alert') {
+        feed.add(record, entry);
+        fleet.add(record);
+        waking ??= setImmediate(() => ((waking = undefined), wakeReaders()));
+      }
+    },
+    from,
+  );
+  api.runtime.onStop(() => follower.stop());
+  await follower.catchUp();
+
+  const openAlerts = metrics.gauge('open_alerts', 'Alerts that wait for a decision.');
+  Object.assign(openAlerts, { collect: () => openAlerts.set(fleet.openAlerts.size) });
+}

@@ -1,0 +1,32 @@
+import type { Settings } from '../../lib/runtime/settings.ts';
+import { tables, type ResultType, type Store } from '../../lib/store/store.ts';
+import { BACKLOG_MS, DAY } from '../../lib/time.ts';
+
+/** How long a table's rows are kept, from their own time. A table that is not named here holds windows. */
+function retentionMsOf(type: ResultType, settings: Settings): number {
+  // The appeal period starts once no backlog can change the verdict.
+  const appeal = BACKLOG_MS + settings.appealDays * DAY;
+  const ledger = Math.max(appeal, settings.ledgerRetentionDays * DAY);
+  const retention: Partial<Record<ResultType, number>> = {
+    Alert: appeal,
+    BoutCredit: Math.max(appeal, settings.boutRetentionDays * DAY),
+    LedgerDay: ledger,
+    LedgerEntry: ledger,
+    Decision: ledger,
+    Payment: Infinity,
+    Payout: Infinity,
+    Erased: Infinity,
+    // These say how things stand now, and go with their user.
+    Account: Infinity,
+    Enrolment: Infinity,
+    EnrolmentMatch: Infinity,
+  };
+  return retention[type] ?? settings.windowRetentionDays * DAY;
+}
+
+export async function expireResults(store: Store, settings: Settings, now: number): Promise<void> {
+  for (const type of Object.keys(tables) as ResultType[]) {
+    const before = Math.floor(now - retentionMsOf(type, settings));
+    if (before > 0) await store.expire(type, before);
+  }
+}
