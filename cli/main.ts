@@ -1,9 +1,11 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { packageInfo } from '../lib/package.ts';
 import { Refusal } from '../lib/refusal.ts';
 import { wholeNumber } from './options.ts';
+import { withReadingFlags } from './reading.ts';
 import { withServerFlags } from './remote.ts';
+import { addRewardCommands } from './reward-commands.ts';
 
 const program = new Command('truestride').description(packageInfo.description).version(packageInfo.version);
 
@@ -30,6 +32,14 @@ withServerFlags(program.command('tail'))
   .option('--user <user>', 'only this user')
   .action(async (options) => (await import('./tail.ts')).tail(options));
 
+withReadingFlags(program.command('classify'))
+  .description('label recordings and count their steps')
+  .argument('<file...>', 'a CSV file, or a zip or folder that a sensor app saved')
+  .option('--profile <name>', 'phone, waist, lifting or skeleton (default: phone)')
+  .addOption(new Option('--model <dir>', 'a model folder that train wrote').conflicts('profile'))
+  .option('--json', 'print one JSON object a window')
+  .action(async (files, options) => (await import('./classify.ts')).classify(files, options));
+
 program
   .command('train')
   .description('fit a model and write its folder')
@@ -51,6 +61,8 @@ program
   .option('--seed <n>', 'the same seed gives the same figures', wholeNumber, 1)
   .option('--json', 'print one JSON object a line')
   .action(async (data, options) => (await import('./evaluate.ts')).evaluate(data, options));
+
+addRewardCommands(program);
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', () => process.exit());

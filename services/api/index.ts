@@ -8,12 +8,14 @@ import { sessionRoutes } from './dashboard/session.ts';
 import { deviceRoutes } from './devices.ts';
 import { liveRoutes } from './live/index.ts';
 import { resultRoutes } from './results.ts';
+import { rewardRoutes } from './rewards/index.ts';
 
 const guardedRoutes: Array<(api: Api) => void | Promise<void>> = [
   deviceRoutes,
   resultRoutes,
   liveRoutes,
   sessionRoutes,
+  rewardRoutes,
 ];
 
 export const service: Service = {

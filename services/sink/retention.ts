@@ -18,9 +18,11 @@ function retentionMsOf(type: ResultType, settings: Settings): number {
     Erased: Infinity,
     // These say how things stand now, and go with their user.
     Account: Infinity,
-    Enrolment: Infinity,
+
     EnrolmentMatch: Infinity,
   };
+  // So does a table of one row for each user or device.
+  if (tables[type].time === 'row') return Infinity;
   return retention[type] ?? settings.windowRetentionDays * DAY;
 }
 

@@ -61,8 +61,8 @@ export interface Incident extends Span {
   kind: Alert['kind'];
   replaces: string | null;
   rulings: Ruling[];
-  /** The alert as it was last sent, without plots. */
-  sent: Alert | null;
+  /** The alert as it was last sent, and the finding whose plots went with it. */
+  sent: { alert: Alert; plotsOf: string } | null;
 }
 
 /** A stretch whose credit has to be worked out again. */

@@ -180,10 +180,6 @@ function reverse({ id, target }: Terms, books: Books): void {
   if (!made) throw new Refusal(`Decision ${target} ${SETTLED_FOR_GOOD}`, 409);
   if (made.reversedBy)
     throw new Refusal(`Decision ${target} is already reversed, by ${made.reversedBy}.`, 409);
-  if (made.action === 'reverse')
-    throw new Refusal('A reversal is final. Make the first decision again.', 409);
-  if (made.action === 'time-zone')
-    throw new Refusal('To undo a change of time zone, set the earlier one.', 409);
 
   const reversed = { ...made, ...books.stamp(), reversedBy: id };
   account.decisions = account.decisions.map((decision) => (decision === made ? reversed : decision));

@@ -52,7 +52,11 @@ export function forget({ marker }: Forget, context: Context<unknown>, policy: Po
     const findings = sheets.flatMap((day) =>
       stateOf<Sheet>(context).peek(`${user}/${day}`)!.findings.filter(names),
     );
-    if (findings.length === 0 && !matches.some(names) && !incidents.some(({ sent }) => sent && names(sent)))
+    if (
+      findings.length === 0 &&
+      !matches.some(names) &&
+      !incidents.some(({ sent }) => sent && names(sent.alert))
+    )
       continue;
 
     const books = new Books(user, context, policy);

@@ -9,7 +9,7 @@ import { total } from './tally.ts';
 import { REACH_MS } from './verdicts.ts';
 
 /** A cheat who pauses for less is still on the same outing. */
-const INCIDENT_GAP_MS = 15 * MINUTE;
+export const INCIDENT_GAP_MS = 15 * MINUTE;
 
 const KINDS: Array<Alert['kind']> = ['impostor', 'several-phones', 'mechanical', 'replay'];
 
@@ -47,7 +47,7 @@ export function regroup(books: Books): void {
     if (!sent || account.incidents.some((incident) => incident.id === id)) continue;
     const evidence = { reasons: [], plots: [] };
     books.send({
-      ...sent,
+      ...sent.alert,
       ...books.stamp(),
       state: 'withdrawn',
       with: [],
@@ -92,8 +92,9 @@ export function sendAlert(incident: Incident, books: Books, force = false): void
     stakeSteps: stake.steps,
     decision: rulings.at(-1)?.id ?? null,
   };
-  if (!force && isDeepStrictEqual(alert, incident.sent)) return;
-  incident.sent = alert;
+  const sent = { alert, plotsOf: `${strongest.id}/${strongest.revision}` };
+  if (!force && isDeepStrictEqual(sent, incident.sent)) return;
+  incident.sent = sent;
   const plots = stateOf<Plot[]>(books.context).peek(books.plotsKey(strongest)) ?? [];
   books.send({ ...alert, ...books.stamp(), evidence: { reasons, plots } });
 }

@@ -4,7 +4,7 @@ import { hull, overlap, widen, type Span } from '../../../lib/rewards/spans.ts';
 import { MINUTE } from '../../../lib/time.ts';
 import type { BookedBout, Books, Change, Posting } from './books.ts';
 import { dueOf, piecesOf, postingsOf, rowOf } from './credit.ts';
-import { regroup, sendAlert } from './incidents.ts';
+import { INCIDENT_GAP_MS, regroup, sendAlert } from './incidents.ts';
 import { isPending, ledgerFields, negate, tallyOf, type Tally } from './tally.ts';
 import { REACH_MS, verdictsOf } from './verdicts.ts';
 
@@ -50,7 +50,7 @@ export function post(books: Books): void {
     touched = hull(touched, change);
   }
   for (const incident of account.incidents) {
-    if (overlap(incident, widen(touched, REACH_MS))) sendAlert(incident, books);
+    if (overlap(incident, widen(touched, INCIDENT_GAP_MS + REACH_MS))) sendAlert(incident, books);
   }
   sendTotals(books, days);
 }

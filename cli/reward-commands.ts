@@ -1,0 +1,187 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import { Refusal } from '../lib/refusal.ts';
+import { wholeNumber } from './options.ts';
+import { withServerFlags } from './remote.ts';
+
+const work = () => import('./rewards.ts');
+const userPath = (user: string, rest = '') => `/v1/users/${encodeURIComponent(user)}${rest}`;
+
+function time(text: string): number {
+  // Only these forms mean the same everywhere.
+  const iso = /^\d{4}-\d\d-\d\d(T[\d:.]+(Z|[+-]\d\d:\d\d))?$/.test(text);
+  const ms = /^\d{12,13}$/.test(text) ? Number(text) : iso ? Date.parse(text) : NaN;
+  if (Number.isNaN(ms))
+    throw new InvalidArgumentError(
+      'Write it as 2026-03-31 (UTC), 2026-03-31T18:00+02:00, or Unix milliseconds.',
+    );
+  return ms;
+}
+
+function signed(text: string): number {
+  if (!/^[+-]?\d+(\.\d+)?$/.test(text)) throw new InvalidArgumentError('It must be a number.');
+  return Number(text);
+}
+
+function bout(text: string): { device: string; start: number } {
+  const [, device, start] = /^([\w.@+:-]+)\/(\d+)$/.exec(text) ?? [];
+  if (!device)
+    throw new InvalidArgumentError('Write it as DEVICE/START, as `truestride user bouts` shows it.');
+  return { device, start: Number(start) };
+}
+
+const remote = (parent: Command, usage: string, description: string) =>
+  withServerFlags(parent.command(usage)).description(description);
+const ranged = (command: Command) =>
+  command
+    .option('--from <time>', 'from this date or time', time)
+    .option('--to <time>', 'up to, but without, this one', time);
+const noted = (command: Command) => command.option('--note <text>', 'why, for the audit log');
+
+export function addRewardCommands(program: Command): void {
+  addPayouts(program.command('payout').description('pay verified exercise'));
+  addReview(program.command('review').description('work through alerts and pending credit'));
+  addUser(program.command('user').description("read and correct one user's books; export or erase them"));
+}
+
+function addPayouts(payout: Command): void {
+  const commands = [
+    ['run <id>', 'PUT', 'pay what no earlier run paid; the same id gives the same rows'],
+    ['show <id>', 'GET', 'print the rows of an earlier run'],
+  ];
+  for (const [usage, method, description] of commands) {
+    remote(payout, usage, description)
+      .option('--csv', 'print CSV')
+      .action(async (id, options) => {
+        const path = `/v1/payouts/${encodeURIComponent(id)}`;
+        const { download, list } = await work();
+        await (options.csv
+          ? download(method, `${path}?format=csv`, options)
+          : list('payout', path, {}, options, method));
+      });
+  }
+  remote(payout, 'list', 'list the runs').action(async (options) =>
+    (await work()).list('payouts', '/v1/payouts', {}, options),
+  );
+}
+
+function addReview(review: Command): void {
+  remote(review, 'queue', 'propose the cases that settle the most credit')
+    .option('--minutes <n>', "the reviewer's time", wholeNumber, 60)
+    .option('--by <measure>', 'seconds (the default) or steps')
+    .action(async (options) => (await work()).queue(options));
+
+  const cases = [
+    ['alerts', 'alerts', 'list alerts'],
+    ['matches', 'enrolment-matches', "list enrolments that are like another account's"],
+  ] as const;
+  for (const [name, path, description] of cases) {
+    ranged(remote(review, name, description))
+      .option('--user <user>', 'only this user')
+      .option('--state <state>', 'open, confirmed or dismissed')
+      .action(async ({ user, state, from, to, ...options }) =>
+        (await work()).list(name, `/v1/${path}`, { user, state, from, to }, options),
+      );
+  }
+  remote(review, 'pending', 'list pending credit, with its reasons and age')
+    .option('--overdue', 'only credit past its deadline')
+    .action(async (options) =>
+      (await work()).list('pending', '/v1/pending', { review: options.overdue }, options),
+    );
+  ranged(remote(review, 'log', 'list the audit log'))
+    .option('--user <user>', 'only this user')
+    .action(async ({ user, from, to, ...options }) =>
+      (await work()).list('decisions', '/v1/decisions', { user, from, to }, options),
+    );
+
+  for (const [action, effect] of [
+    ['confirm', 'withhold'],
+    ['dismiss', 'release'],
+  ]) {
+    noted(
+      remote(review, `${action} <id>`, `${action} an alert or enrolment match, and ${effect} its credit`),
+    ).action(async (id, { note, ...options }) => (await work()).decideCase(id, action, { note }, options));
+  }
+  for (const action of ['credit', 'withhold']) {
+    noted(ranged(remote(review, `${action} <user>`, `${action} one bout, or all that is pending`)))
+      .option('--bout <device/start>', 'this bout', bout)
+      .option('--pending', 'all that is pending')
+      .action(async (user, { bout: one, pending, note, from, to, ...options }) => {
+        if (Boolean(one) === Boolean(pending)) throw new Refusal('Give either --bout or --pending.');
+        const path = one ? `/bouts/${one.device}/${one.start}` : '/pending';
+        await (await work()).decide('POST', userPath(user, `${path}/${action}`), { note, from, to }, options);
+      });
+  }
+  noted(remote(review, 'reverse <decision>', 'undo a decision')).action(async (id, { note, ...options }) =>
+    (await work()).decide('POST', `/v1/decisions/${encodeURIComponent(id)}/reverse`, { note }, options),
+  );
+}
+
+function addUser(user: Command): void {
+  const lists = [
+    ['ledger', '/ledger', 'list days, with their credit and why the rest earned none'],
+    ['entries', '/ledger/entries', 'list every change to those days'],
+  ] as const;
+  for (const [name, path, description] of lists) {
+    ranged(remote(user, `${name} <user>`, description)).action(async (id, { from, to, ...options }) =>
+      (await work()).list(name, userPath(id, path), { from, to }, options),
+    );
+  }
+  ranged(remote(user, 'bouts <user>', 'list bouts, with their credit'))
+    .option('--status <status>', 'credited, pending, review, withheld or duplicate')
+    .action(async (id, { status, from, to, ...options }) =>
+      (await work()).list('bouts', userPath(id, '/bouts'), { status, from, to }, options),
+    );
+
+  remote(user, 'adjust <user>', 'add credit by hand, or take it away')
+    .option('--seconds <n>', 'negative takes away', signed)
+    .option('--steps <n>', 'negative takes away', signed)
+    .requiredOption('--note <text>', 'why, for the audit log')
+    .action(async (id, { seconds, steps, note, ...options }) =>
+      (await work()).decide('POST', userPath(id, '/adjustments'), { seconds, steps, note }, options),
+    );
+  noted(remote(user, 'exempt <user>', 'exempt from gait checks'))
+    .option('--until <time>', 'when it ends (default: never)', time)
+    .action(async (id, { until, note, ...options }) =>
+      (await work()).decide('POST', userPath(id, '/exemption'), { until, note }, options),
+    );
+  remote(user, 'time-zone <user> <zone>', 'set the time zone of their days').action(
+    async (id, timeZone, options) =>
+      (await work()).decide('PUT', userPath(id, '/time-zone'), { timeZone }, options),
+  );
+
+  noted(
+    remote(user, 'add-signature <user>', 'learn a changed gait from a held bout, and score the others again'),
+  )
+    .requiredOption('--bout <device/start>', 'the bout', bout)
+    .action(async (id, { bout: from, note, ...options }) =>
+      (await work()).call(
+        'POST',
+        userPath(id, '/signatures'),
+        { ...from, note },
+        `Added a signature for ${id}.`,
+        options,
+      ),
+    );
+  const removals = [
+    [
+      'reset-signatures',
+      '/signatures',
+      'delete their gait signatures, to enrol again',
+      'Deleted the signatures of',
+    ],
+    ['withdraw-consent', '/consent', 'delete their gait data; paid totals stay', 'Deleted the gait data of'],
+    ['erase', '', 'delete all that is held on them, unpaid credit too', 'Erased'],
+  ];
+  for (const [name, path, description, done] of removals) {
+    remote(user, `${name} <user>`, description)
+      .option('--yes', 'confirm, since it cannot be undone')
+      .action(async (id, options) => {
+        if (!options.yes)
+          throw new Refusal(`This would ${description}. It cannot be undone: add --yes to go on.`);
+        await (await work()).call('DELETE', userPath(id, path), undefined, `${done} ${id}.`, options);
+      });
+  }
+  remote(user, 'export <user>', 'print all that is held on them, as JSON').action(async (id, options) =>
+    (await work()).download('GET', userPath(id, '/export'), options),
+  );
+}

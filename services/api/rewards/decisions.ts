@@ -1,0 +1,172 @@
+// Decisions. The ledger stage checks and carries out each one, so any number of api instances may take them.
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { idSchema, newId } from '../../../lib/ids.ts';
+import { Refusal } from '../../../lib/refusal.ts';
+import { idOf, LEDGER_TOPICS } from '../../../lib/rewards/names.ts';
+import { timeZoneSchema } from '../../../lib/rewards/time-zone.ts';
+import { entryOf } from '../../../lib/runtime/records.ts';
+import type { Decide, Decision } from '../../../schemas/records.ts';
+import type { Role } from '../access.ts';
+import { shown, userParams, type Api } from '../api.ts';
+import { recordSchema, type Shown } from '../record-schema.ts';
+import { findById } from './lists.ts';
+import { requireUser } from './lookups.ts';
+
+const unixMs = z.int().min(0).max(9e12);
+const note = z.string().trim().max(2000);
+const noted = z.strictObject({ note: note.optional() });
+const idParams = z.object({ id: idSchema });
+const headers = z.object({
+  'idempotency-key': z.string().max(200).optional().describe('With the same key, a repeat changes nothing.'),
+});
+
+function route<Params, Body>(summary: string, params: Params, body: Body, roles: Role[] = ['reviewer']) {
+  const response = { 201: recordSchema('Decision') };
+  return { config: { roles }, schema: { summary, tags: ['decisions'], params, headers, body, response } };
+}
+
+type Terms = Pick<Decide, 'user' | 'action'> & Partial<Decide>;
+
+export function decisionRoutes(api: Api): void {
+  const { http, commands } = api;
+
+  async function decide(
+    terms: Terms,
+    request: FastifyRequest,
+    reply: FastifyReply,
+  ): Promise<Shown<'Decision'>> {
+    const id = newId();
+    const key = headers.parse(request.headers)['idempotency-key'];
+    const command: Decide = {
+      type: 'Decide',
+      ...{ id, decision: key ? idOf(terms.user, 'decision', key) : id, by: request.caller.name, note: '' },
+      ...{ target: null, device: null, start: null, end: null, seconds: null, steps: null, timeZone: null },
+      ...terms,
+    };
+    const entries = [entryOf('samples', command)];
+    const [{ status, body }] = await commands.gather(
+      id,
+      entries,
+      ({ length }) => length === LEDGER_TOPICS.length,
+    );
+    if (status >= 400) throw new Refusal(body, status);
+    void reply.code(status);
+    return shown<Decision>(JSON.parse(body));
+  }
+
+  async function decideOnUser(
+    terms: Terms,
+    request: FastifyRequest,
+    reply: FastifyReply,
+  ): Promise<Shown<'Decision'>> {
+    await requireUser(terms.user, api);
+    return decide(terms, request, reply);
+  }
+
+  const cases = [
+    ['alerts', 'Alert', 'an alert'],
+    ['enrolment-matches', 'EnrolmentMatch', 'an enrolment match'],
+  ] as const;
+  for (const [path, type, noun] of cases) {
+    for (const [action, verb] of [
+      ['confirm', 'Confirm'],
+      ['dismiss', 'Dismiss'],
+    ] as const) {
+      http.post(
+        `/v1/${path}/:id/${action}`,
+        route(`${verb} ${noun}`, idParams, noted.nullish()),
+        async (request, reply) => {
+          const { user, id, state } = await findById(api, type, request.params.id);
+          if (state === 'withdrawn') {
+            throw new Refusal(
+              `Alert ${id} was withdrawn, or became part of a longer one. List the user's alerts again.`,
+              409,
+            );
+          }
+          return decide({ ...request.body, user, action, target: id }, request, reply);
+        },
+      );
+    }
+  }
+
+  const boutParams = userParams.extend({ device: idSchema, start: z.coerce.number().pipe(unixMs) });
+  const range = noted.extend({ from: unixMs.optional(), to: unixMs.optional() });
+  for (const [action, verb] of [
+    ['credit', 'Credit'],
+    ['withhold', 'Withhold'],
+  ] as const) {
+    http.post(
+      `/v1/users/:user/bouts/:device/:start/${action}`,
+      route(`${verb} a bout`, boutParams, noted.nullish()),
+      (request, reply) => decideOnUser({ ...request.body, ...request.params, action }, request, reply),
+    );
+    http.post(
+      `/v1/users/:user/pending/${action}`,
+      route(`${verb} all that is pending in a user's finished bouts`, userParams, range.nullish()),
+      (request, reply) => {
+        const { from: start = null, to: end = null, ...body } = request.body ?? {};
+        return decideOnUser({ ...body, ...request.params, action, start, end }, request, reply);
+      },
+    );
+  }
+
+  const adjustment = z
+    .strictObject({
+      seconds: z.number().min(-1e7).max(1e7).default(0),
+      steps: z.int().min(-1e7).max(1e7).default(0),
+      note: note.min(1, 'must say why the credit is adjusted'),
+    })
+    .refine(
+      ({ seconds, steps }) => seconds !== 0 || steps !== 0,
+      'must give the seconds or steps to add or take away',
+    );
+  http.post(
+    '/v1/users/:user/adjustments',
+    route("Add to a user's credit by hand, or take from it", userParams, adjustment),
+    (request, reply) =>
+      decideOnUser({ ...request.body, ...request.params, action: 'adjust' }, request, reply),
+  );
+
+  const exemption = noted.extend({
+    until: unixMs.optional().describe('By default, for good. A past time ends it now.'),
+  });
+  http.post(
+    '/v1/users/:user/exemption',
+    route('Exempt a user from gait checks, and credit what those held back', userParams, exemption.nullish()),
+    (request, reply) => {
+      const { until: end = null, ...body } = request.body ?? {};
+      return decideOnUser({ ...body, ...request.params, action: 'exempt', end }, request, reply);
+    },
+  );
+
+  http.put(
+    '/v1/users/:user/time-zone',
+    route("Set the time zone of a user's days", userParams, noted.extend({ timeZone: timeZoneSchema }), [
+      'provisioner',
+    ]),
+    (request, reply) =>
+      decideOnUser({ ...request.body, ...request.params, action: 'time-zone' }, request, reply),
+  );
+
+  http.post(
+    '/v1/decisions/:id/reverse',
+    route('Reverse a decision', idParams, noted.nullish()),
+    async (request, reply) => {
+      const { user, id, action } = await findById(api, 'Decision', request.params.id);
+      const remedy = IRREVERSIBLE[action];
+      if (remedy) throw new Refusal(`A decision to ${action} cannot be reversed. ${remedy}`, 409);
+      return decide({ ...request.body, user, action: 'reverse', target: id }, request, reply);
+    },
+  );
+}
+
+const IRREVERSIBLE: Record<string, string> = {
+  reverse: 'Make the first decision again.',
+  'time-zone': 'Set the earlier time zone.',
+  'open-enrolment': 'Close the enrolment.',
+  'close-enrolment': 'Open the enrolment again.',
+  'add-signature': "Reset the user's signatures, and enrol them again.",
+  'reset-signatures': 'The signatures are gone: enrol the user again.',
+  'withdraw-consent': 'The signatures are gone: enrol the user again.',
+};

@@ -1,0 +1,151 @@
+// Erasure. Its marker is written down first and stored last, so that one which a crash or a restored
+// backup has undone is noticed at the next start, and done again.
+import { existsSync } from 'node:fs';
+import { appendFile, mkdir, readFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { z } from 'zod';
+import { newId } from '../../../lib/ids.ts';
+import { RESULT_TOPICS } from '../../../lib/log/log.ts';
+import { messageOf } from '../../../lib/refusal.ts';
+import { LEDGER_TOPICS, markerOf, NOBODY } from '../../../lib/rewards/names.ts';
+import { entryOf, toEveryPartition } from '../../../lib/runtime/records.ts';
+import type { Settings } from '../../../lib/runtime/settings.ts';
+import { listAll } from '../../../lib/store/store.ts';
+import type { Erase, Erased } from '../../../schemas/records.ts';
+import { userParams, type Api } from '../api.ts';
+import { RESULT_TYPES, standingOf, unknownUser } from './lookups.ts';
+
+export async function erasureRoutes(api: Api): Promise<void> {
+  const { http, runtime } = api;
+  const journal = journalOf(runtime.settings);
+
+  http.delete(
+    '/v1/users/:user',
+    {
+      schema: {
+        summary: 'Erase a user from every store',
+        tags: ['privacy'],
+        params: userParams,
+        response: { 204: z.null() },
+      },
+    },
+    async ({ params: { user } }, reply) => {
+      if ((await standingOf(user, api)) === 'unknown') throw unknownUser(user);
+      const erased = erasedOf({ marker: markerOf(user), time: Date.now() });
+      if (journal) await note(journal, erased);
+      await erase(user, await revoke(user, erased, api), erased, api);
+      return reply.code(204).send(null);
+    },
+  );
+
+  // Tokens are revoked before the server listens. The rest needs the pipeline, which may start later.
+  const undone = await findUndone(journal, api);
+  const redoing: Array<() => Promise<void>> = [];
+  for (const [user, erased] of undone) {
+    const devices = await revoke(user, erased, api);
+    redoing.push(() => erase(user, devices, erased, api));
+  }
+  let unfinished = redoing.length;
+  runtime.readyWhen('erasures', () => {
+    if (unfinished > 0) throw new Error(`${unfinished} that a restore or a crash undid are being done again`);
+  });
+  for (const redo of redoing) {
+    void redo()
+      .catch((error: unknown) => runtime.logger.warn(`An erasure is not confirmed yet: ${messageOf(error)}`))
+      .finally(() => unfinished--);
+  }
+}
+
+/** On Kafka the registry is apart from the store, and is the journal unless a file is named. */
+function journalOf({ erasureJournal, dataDir, kafkaBrokers }: Settings): string | undefined {
+  return erasureJournal ?? (kafkaBrokers.length > 0 ? undefined : join(dataDir, 'erasures.jsonl'));
+}
+
+const erasedOf = ({ marker, time }: Pick<Erased, 'marker' | 'time'>): Erased => ({
+  type: 'Erased',
+  user: NOBODY,
+  marker,
+  time,
+});
+
+async function note(journal: string, { marker, time }: Erased): Promise<void> {
+  await mkdir(dirname(journal), { recursive: true });
+  // The line break comes first, so that a line which a full disk cut short spoils no other.
+  await appendFile(journal, `\n${JSON.stringify({ marker, time })}`, { flush: true, mode: 0o600 });
+}
+
+async function readJournal(journal: string | undefined): Promise<Erased[]> {
+  const text = journal && existsSync(journal) ? await readFile(journal, 'utf8') : '';
+  return [...text.matchAll(/\{"marker":"([0-9a-f]{64})","time":(\d+)\}/g)].map(([, marker, time]) =>
+    erasedOf({ marker, time: Number(time) }),
+  );
+}
+
+async function revoke(user: string, erased: Erased, { registry }: Api): Promise<string[]> {
+  const devices = registry.devicesOf(user).map(({ device }) => device);
+  await Promise.all(devices.map((device) => registry.delete('Device', device)));
+  await registry.put(erased.marker, erased);
+  return devices;
+}
+
+/** Resolves once no stage and no table holds anything of the user. */
+async function erase(
+  user: string,
+  devices: string[],
+  erased: Erased,
+  { runtime, commands, store }: Api,
+): Promise<void> {
+  const { log, settings } = runtime;
+  const id = newId();
+  const command: Erase = { type: 'Erase', user, id, devices };
+  const forget = entryOf('samples', { type: 'Forget', user: NOBODY, id, marker: erased.marker });
+  // No stage writes statuses, so none passes the command on to them.
+  const entries = [
+    ...toEveryPartition(forget, log),
+    entryOf('samples', command),
+    entryOf('statuses', command),
+  ];
+  // Each partition answers Forget. Where `match` is a task of its own, each of its partitions also repeats
+  // Erase to the ledger, behind its last findings.
+  const rounds = settings.kafkaBrokers.length > 0 ? 2 : 1;
+  const expected = RESULT_TOPICS.length + rounds * log.partitions * LEDGER_TOPICS.length;
+  await commands.gather(id, entries, ({ length }) => length === expected);
+  await store.write([erased]);
+}
+
+/** The users whose latest erasure is missing from the registry or from the store. */
+async function findUndone(
+  journal: string | undefined,
+  { store, registry }: Api,
+): Promise<Map<string, Erased>> {
+  const stored = new Map<string, Erased>();
+  for await (const erased of listAll(store, 'Erased')) stored.set(erased.marker, erased);
+  const all = [...(await readJournal(journal)), ...registry.all('Erased'), ...stored.values()];
+  const latest = new Map(all.toSorted((a, b) => a.time - b.time).map((erased) => [erased.marker, erased]));
+  const missing = new Map(
+    [...latest].filter(
+      ([marker, { time }]) =>
+        stored.get(marker)?.time !== time || registry.get('Erased', marker)?.time !== time,
+    ),
+  );
+  const undone = new Map<string, Erased>();
+  if (missing.size === 0) return undone;
+
+  // A marker does not give the user's id, so every id is tried. Whoever has windows also has a bout or a device.
+  const users = new Set(registry.users());
+  for (const type of RESULT_TYPES.filter((name) => name !== 'Activity' && name !== 'FraudScore')) {
+    for await (const { user } of listAll(store, type)) users.add(user);
+  }
+  for (const user of users) {
+    const erased = missing.get(markerOf(user));
+    const devices = registry.devicesOf(user);
+    const joinedAgain = erased && devices.length > 0 && devices.every(({ created }) => created > erased.time);
+    if (!erased || joinedAgain) continue;
+    undone.set(user, erased);
+    missing.delete(erased.marker);
+  }
+  // Of the rest nothing is held. Marking them done saves this search at the next start.
+  await Promise.all([...missing.values()].map((erased) => registry.put(erased.marker, erased)));
+  if (missing.size > 0) await store.write([...missing.values()]);
+  return undone;
+}

@@ -1,0 +1,169 @@
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Readable } from 'node:stream';
+import Papa from 'papaparse';
+import { z } from 'zod';
+import { idSchema, newId } from '../../../lib/ids.ts';
+import { groupBy, sum } from '../../../lib/learn/statistics/summary.ts';
+import { Refusal } from '../../../lib/refusal.ts';
+import { NOBODY } from '../../../lib/rewards/names.ts';
+import { entryOf } from '../../../lib/runtime/records.ts';
+import { listAll, type Store } from '../../../lib/store/store.ts';
+import { MINUTE, SECOND } from '../../../lib/time.ts';
+import type { Payment, Payout } from '../../../schemas/records.ts';
+import { listQuery, pageOf, type Api } from '../api.ts';
+import { payoutRow, payoutRun, type PayoutRow, type PayoutRun } from './answers.ts';
+import { readers } from './lists.ts';
+import { listWhere } from './lookups.ts';
+
+const WHOLE = 'all';
+const RUN_TIMEOUT_MS = 4 * MINUTE;
+const COLUMNS = ['user', 'creditedSeconds', 'creditedSteps'];
+
+const params = z.object({ id: idSchema });
+const querystring = listQuery.pick({ limit: true, cursor: true }).extend({
+  format: z
+    .enum(['json', 'csv'])
+    .optional()
+    .describe('CSV, also given for `Accept: text/csv`, holds every row.'),
+});
+const schema = { tags: ['payouts'], params, querystring, response: { 200: pageOf(payoutRow) } };
+
+export function payoutRoutes({ http, store, commands, runtime }: Api): void {
+  /** Asking twice is harmless: each partition pays an id once, and then only repeats its totals. */
+  async function run(payout: string): Promise<Payout> {
+    const id = newId();
+    const { partitions } = runtime.log;
+    const entries = Array.from({ length: partitions }, (_, partition) => ({
+      ...entryOf('samples', { type: 'Pay', user: NOBODY, id, payout, partition }),
+      partition,
+    }));
+    const outcomes = await commands.gather(
+      id,
+      entries,
+      ({ length }) => length === partitions,
+      RUN_TIMEOUT_MS,
+    );
+    const whole = { ...totalOf(outcomes.map(({ body }) => JSON.parse(body))), part: WHOLE };
+    await store.write([whole]);
+    return whole;
+  }
+
+  async function rows(
+    whole: Payout,
+    query: z.infer<typeof querystring>,
+    request: FastifyRequest,
+    reply: FastifyReply,
+  ) {
+    const paid = { key: { payout: whole.id }, from: whole.time, to: whole.finished + 1 };
+    if (query.format ? query.format === 'csv' : request.headers.accept?.startsWith('text/csv')) {
+      const name = whole.id.replaceAll(/[^\w.-]/g, '_');
+      return reply
+        .type('text/csv; charset=utf-8')
+        .header('content-disposition', `attachment; filename="payout-${name}.csv"`)
+        .send(Readable.from(csvOf(listAll(store, 'Payment', paid))));
+    }
+    const { items, next } = await store.list('Payment', {
+      ...paid,
+      limit: query.limit,
+      cursor: query.cursor,
+    });
+    return reply.send({ items: items.map(rowOf), next });
+  }
+
+  http.put(
+    '/v1/payouts/:id',
+    {
+      schema: {
+        ...schema,
+        summary: 'Pay what no earlier run paid; the same id gives the same rows',
+        body: z.strictObject({}).nullish(),
+      },
+    },
+    async (request, reply) => {
+      const { id } = request.params;
+      const whole = (await partsOf(store, id)).find(({ part }) => part === WHOLE);
+      // A cursor promises the next page of a run, and must not start one under a mistyped id.
+      if (!whole && request.query.cursor) throw noSuchPayout(id);
+      return rows(whole ?? (await run(id)), request.query, request, reply);
+    },
+  );
+
+  http.get(
+    '/v1/payouts/:id',
+    { config: readers, schema: { ...schema, summary: 'Get the rows of a payout run' } },
+    async (request, reply) => {
+      const { id } = request.params;
+      const parts = await partsOf(store, id);
+      const whole = parts.find(({ part }) => part === WHOLE);
+      if (parts.length === 0) throw noSuchPayout(id);
+      if (!whole) throw new Refusal(`Payout ${id} has not finished. PUT it again to wait for its rows.`, 409);
+      return rows(whole, request.query, request, reply);
+    },
+  );
+
+  http.get(
+    '/v1/payouts',
+    {
+      config: readers,
+      schema: {
+        summary: 'List payout runs',
+        tags: ['payouts'],
+        querystring: listQuery,
+        response: { 200: pageOf(payoutRun) },
+      },
+    },
+    async ({ query }) => {
+      const runs = groupBy(await partsOf(store), ({ id }) => id);
+      // One row stands for each run: its whole, or else its first part.
+      const leading = (id: string) => runs.get(id)?.find(({ part }) => part === WHOLE) ?? runs.get(id)?.[0];
+      const { items, next } = await listWhere(
+        store,
+        'Payout',
+        query,
+        ({ id, part }) => leading(id)?.part === part,
+      );
+      return {
+        items: items.map((row) => runOf(row.part === WHOLE ? row : totalOf(runs.get(row.id)!))),
+        next,
+      };
+    },
+  );
+}
+
+const noSuchPayout = (id: string) =>
+  new Refusal(`There is no payout ${id}. GET /v1/payouts lists them.`, 404);
+
+async function partsOf(store: Store, id?: string): Promise<Payout[]> {
+  const parts: Payout[] = [];
+  for await (const part of listAll(store, 'Payout', { user: NOBODY, key: id ? { id } : undefined }))
+    parts.push(part);
+  return parts;
+}
+
+function totalOf(parts: Payout[]): Payout {
+  return {
+    ...parts[0],
+    time: Math.min(...parts.map(({ time }) => time)),
+    finished: Math.max(...parts.map(({ finished }) => finished)),
+    users: sum(parts.map(({ users }) => users)),
+    creditedSeconds: sum(parts.map(({ creditedSeconds }) => Math.round(creditedSeconds * SECOND))) / SECOND,
+    creditedSteps: sum(parts.map(({ creditedSteps }) => creditedSteps)),
+  };
+}
+
+function runOf({ id, time, part, users, creditedSeconds, creditedSteps }: Payout): PayoutRun {
+  return { id, time, finished: part === WHOLE, users, creditedSeconds, creditedSteps };
+}
+
+function rowOf({ user, creditedSeconds, creditedSteps }: Payment): PayoutRow {
+  return { user, creditedSeconds, creditedSteps };
+}
+
+async function* csvOf(payments: AsyncIterable<Payment>): AsyncGenerator<string> {
+  const text = (rows: PayoutRow[]) =>
+    `${Papa.unparse(rows, { columns: COLUMNS, header: false, escapeFormulae: true })}\r\n`;
+  yield `${COLUMNS.join(',')}\r\n`;
+  const rows: PayoutRow[] = [];
+  for await (const payment of payments) if (rows.push(rowOf(payment)) === 1000) yield text(rows.splice(0));
+  if (rows.length > 0) yield text(rows);
+}

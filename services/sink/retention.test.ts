@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest';
+import { readSettings } from '../../lib/runtime/settings.ts';
+import { openSqliteStore } from '../../lib/store/sqlite.ts';
+import { tables } from '../../lib/store/store.ts';
+import { DAY } from '../../lib/time.ts';
+import { exampleOf } from '../../test/support/examples.ts';
+import { scratchFolder } from '../../test/support/scratch.ts';
+import { expireResults } from './retention.ts';
+
+const THEN = Date.parse('2026-01-01');
+const TYPES = ['Activity', 'Alert', 'BoutCredit', 'LedgerDay', 'Payment', 'Account', 'Enrolment'];
+
+async function keptAfter(days, settings = {}) {
+  const store = openSqliteStore({ dataDir: scratchFolder() });
+  await store.write(
+    TYPES.map((type) => exampleOf(type, { [tables[type].time]: type === 'Enrolment' ? 0 : THEN })),
+  );
+  await expireResults(store, readSettings(settings, {}), THEN + days * DAY);
+  const pages = await Promise.all(TYPES.map((type) => store.list(type, { limit: 1 })));
+  await store.close();
+  return TYPES.filter((_, i) => pages[i].items.length > 0);
+}
+
+test.each([
+  [29, 0],
+  [31, 1],
+  [98, 2],
+  [401, 3],
+  [3000, 4],
+])('after %i days, %i kinds of result have expired', async (days, gone) => {
+  expect(await keptAfter(days)).toEqual(TYPES.slice(gone));
+});
+
+test('no retention cuts the appeal period short', async () => {
+  expect(await keptAfter(96, { boutRetentionDays: '1', ledgerRetentionDays: '1' })).toEqual(TYPES.slice(1));
+});
