@@ -3,11 +3,17 @@ export interface TrainOptions {
   out: string;
   seed: number;
   json?: boolean;
+  steps?: number;
+  without?: string[];
+  tune?: boolean;
 }
 
 /** Models of the public motion sets have recipes of their own; the workbench trains every other. */
 export async function train(data: string, options: TrainOptions): Promise<void> {
   switch (options.profile) {
+    case 'phone':
+    case 'waist':
+      return (await import('./activity.ts')).trainProfile(data, { ...options, profile: options.profile });
     default:
       return (await import('./workbench.ts')).trainTable(data, options);
   }

@@ -1,3 +1,5 @@
+import { argmax } from './statistics/summary.ts';
+
 export type Row = Float32Array | Float64Array | number[];
 
 /** What every learner is fitted to. Inputs have no missing values. */
@@ -15,6 +17,10 @@ export interface Examples {
 export type Predict = (input: Row) => Float64Array;
 
 export const outputsOf = ({ classes }: Pick<Examples, 'classes'>): number => Math.max(1, classes);
+
+/** 1 for a wrong class and 0 for the right one, or the squared error of a number. */
+export const lossOf = (outputs: Float64Array, target: number): number =>
+  outputs.length > 1 ? Number(argmax(outputs) !== target) : (outputs[0] - target) ** 2;
 
 export function subset({ inputs, targets, classes, people }: Examples, rows: number[]): Examples {
   return {
