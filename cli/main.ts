@@ -2,7 +2,7 @@
 import { Command, Option } from 'commander';
 import { packageInfo } from '../lib/package.ts';
 import { Refusal } from '../lib/refusal.ts';
-import { wholeNumber } from './options.ts';
+import { positiveCount, wholeNumber } from './options.ts';
 import { withReadingFlags } from './reading.ts';
 import { withServerFlags } from './remote.ts';
 import { addRewardCommands } from './reward-commands.ts';
@@ -47,6 +47,9 @@ program
   .requiredOption('--profile <name>', 'phone, waist, gait, lifting, skeleton, table, or a profile file')
   .requiredOption('--out <dir>', 'the model folder to write')
   .option('--seed <n>', 'the same seed gives the same model', wholeNumber, 1)
+  .option('--steps <n>', 'phone, waist: the number of training steps', positiveCount)
+  .option('--without <set...>', 'phone: public sets to leave out of training, such as hapt')
+  .option('--tune', 'search for better settings first, on validation people')
   .option('--json', 'print one JSON object a line')
   .action(async (data, options) => (await import('./train.ts')).train(data, options));
 

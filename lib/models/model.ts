@@ -1,5 +1,6 @@
 import type { Window } from '../../schemas/records.ts';
 import type { Profile } from './profile.ts';
+import type { Smoothing } from './smoothing.ts';
 
 export type Signal = Pick<Window, 'waveform' | 'missing'>;
 
@@ -10,6 +11,8 @@ export interface Model {
   profile: Profile;
   /** What the predictor reads of a window. */
   features(window: Signal): Float32Array;
+  /** Without it, each window is labelled by itself, and at once. */
+  smoothing?: Smoothing;
   loadPredictor(): Promise<Predictor>;
 }
 
@@ -18,3 +21,9 @@ export type Predictor = (inputs: Float32Array[]) => Float32Array[];
 
 /** The model that serves each profile, by the profile's name. */
 export type Models = ReadonlyMap<string, Model>;
+
+export function modelOf(models: Models, profile: string): Model {
+  const model = models.get(profile);
+  if (!model) throw new Error(`No model serves the profile "${profile}".`);
+  return model;
+}

@@ -1,0 +1,126 @@
+import type { Signal } from '../models/model.ts';
+import { bodyFrame } from './frame.ts';
+import { along, centre, lengthOf, meanProduct, vectorOf, type Axes, type Vector } from './vectors.ts';
+
+/** The networks read 25 Hz. Gait has little above 10 Hz, and what lies there tells more of the device than of the wearer. */
+const ROWS = 64;
+const CHANNELS = 7;
+
+/** A smaller mean acceleration, in m/s², means that the device has taken gravity out. */
+const LEAST_GRAVITY = 3.5;
+/** Motion under these levels, in m/s² and rad/s, is mostly the sensor's noise, and is not blown up. */
+const [ACCELERATION_FLOOR, ROTATION_FLOOR] = [0.3, 0.15];
+/** The lags, in rows, among which a shake, a step, a stride and a slow stride repeat. */
+const PERIODS = [4, 9, 16, 26, 38, 48];
+
+interface Parts {
+  /** Acceleration without its mean. */
+  motion: Axes;
+  rotation: Axes;
+  /** The length of the acceleration, without its mean. */
+  force: Float32Array;
+  mean: Vector;
+  hasGyroscope: boolean;
+}
+
+const SHARED_EXTRAS = 1 + 2 * CHANNELS + 2 * (PERIODS.length - 1);
+
+/**
+ * What a network reads of a window: seven channels, scaled so that a gentle walk has the shape of a brisk one,
+ * then their levels and how well they repeat. A model's folder names its input, so each must stay as it is.
+ */
+export const INPUTS = {
+  /** The same however the device is turned. */
+  'body-frame': {
+    shape: { rows: ROWS, channels: CHANNELS, extras: SHARED_EXTRAS + 1 },
+    of(window: Signal): Float32Array {
+      const parts = partsOf(window);
+      const hasGravity = lengthOf(parts.mean) > LEAST_GRAVITY;
+      const frame = bodyFrame(parts.motion, hasGravity ? parts.mean : undefined);
+      const inFrame = (axes: Axes): Axes => [
+        along(axes, frame[0]),
+        along(axes, frame[1]),
+        along(axes, frame[2]),
+      ];
+      return encode({ ...parts, motion: inFrame(parts.motion), rotation: inFrame(parts.rotation) }, [
+        hasGravity ? 0 : 2,
+      ]);
+    },
+  },
+  /** For a device that is fixed to the body, where its tilt tells the posture. */
+  'device-frame': {
+    shape: { rows: ROWS, channels: CHANNELS, extras: SHARED_EXTRAS + 12 },
+    of(window: Signal): Float32Array {
+      const parts = partsOf(window);
+      const tiltIn = (quarter: number) =>
+        parts.motion.map((axis, i) => {
+          const rows = axis.slice((quarter * ROWS) / 4, ((quarter + 1) * ROWS) / 4);
+          return (parts.mean[i] + centre(rows)) / 3 - (i === 0 ? 2 : 0);
+        });
+      return encode(parts, [0, 1, 2, 3].flatMap(tiltIn));
+    },
+  },
+};
+
+export type InputName = keyof typeof INPUTS;
+
+/** One channel of a six-channel window at half its rate. */
+export function halved(waveform: Float32Array, channel: number): Float32Array {
+  const result = new Float32Array(waveform.length / 12);
+  for (let row = 0, at = channel; row < result.length; row++, at += 12) {
+    result[row] = (waveform[row > 0 ? at - 6 : at] + 2 * waveform[at] + waveform[at + 6]) / 4;
+  }
+  return result;
+}
+
+function partsOf({ waveform, missing }: Signal): Parts {
+  const sensor = (first: number): Axes => [
+    halved(waveform, first),
+    halved(waveform, first + 1),
+    halved(waveform, first + 2),
+  ];
+  const motion = sensor(0);
+  const [x, y, z] = motion;
+  const force = new Float32Array(ROWS);
+  for (let i = 0; i < ROWS; i++) force[i] = Math.sqrt(x[i] * x[i] + y[i] * y[i] + z[i] * z[i]);
+  centre(force);
+  const mean = vectorOf((axis) => centre(motion[axis]));
+  const rotation = sensor(3);
+  // Some apps fill the columns of a gyroscope that is not there with zeros.
+  const hasGyroscope = missing.length === 0 && rotation.some((axis) => axis.some((value) => value !== 0));
+  return { motion, rotation, force, mean, hasGyroscope };
+}
+
+function encode({ motion, rotation, force, hasGyroscope }: Parts, own: number[]): Float32Array {
+  const channels = [...motion, force, ...rotation];
+  const powers = channels.map((channel) => meanProduct(channel, channel));
+  const motionLevel = Math.sqrt((powers[0] + powers[1] + powers[2]) / 3 + ACCELERATION_FLOOR ** 2);
+  const rotationLevel = Math.sqrt((powers[4] + powers[5] + powers[6]) / 3 + ROTATION_FLOOR ** 2);
+
+  const input = new Float32Array(ROWS * CHANNELS + SHARED_EXTRAS + own.length);
+  const extras = [hasGyroscope ? 0 : 2];
+  channels.forEach((channel, c) => {
+    const [level, floor] = c < 4 ? [motionLevel, ACCELERATION_FLOOR] : [rotationLevel, ROTATION_FLOOR];
+    for (let row = 0; row < ROWS; row++) input[row * CHANNELS + c] = channel[row] / level;
+    const power = powers[c] + (floor / 10) ** 2;
+    const read = c < 4 || hasGyroscope;
+    extras.push(
+      read ? Math.log(power / floor ** 2) / 4 - 0.5 : 0,
+      (2 * (powers[c] - meanProduct(channel, channel, 1))) / power,
+    );
+  });
+  extras.push(...repetition([force], ACCELERATION_FLOOR), ...repetition(motion, ACCELERATION_FLOOR), ...own);
+  input.set(extras, ROWS * CHANNELS);
+  return input;
+}
+
+/** The highest autocorrelation within each range of periods. */
+function repetition(channels: Float32Array[], floor: number): number[] {
+  const at = (lag: number) => channels.reduce((sum, channel) => sum + meanProduct(channel, channel, lag), 0);
+  const power = at(0) + floor ** 2;
+  return PERIODS.slice(1).map((longest, i) => {
+    let best = -Infinity;
+    for (let lag = PERIODS[i]; lag < longest; lag++) best = Math.max(best, at(lag));
+    return (2 * best) / power - 0.5;
+  });
+}

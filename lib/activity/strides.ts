@@ -1,0 +1,95 @@
+import { argmax } from '../learn/statistics/summary.ts';
+import { MOTION } from '../models/profile.ts';
+import { column, magnitude } from '../signal/series.ts';
+import { halved } from './input.ts';
+import { centre, meanProduct } from './vectors.ts';
+
+// These read a few seconds of a phone's six channels. A stride is two steps.
+
+const { rateHz: RATE_HZ } = MOTION;
+const HALF_RATE_HZ = RATE_HZ / 2;
+
+/** Stride times, in seconds. */
+const WALK = { shortest: 0.66, usual: 1.08, longest: 2.3 };
+const RUN = { shortest: 0.5, usual: 0.72, longest: 1.1 };
+
+/** What a stride of twice or half the usual time loses, in correlation. */
+const UNUSUAL = 0.3;
+
+/**
+ * The time after which the whole movement repeats. That is the stride wherever the device is, whereas a leg or
+ * a wrist hardly feels every other step. Undefined where nothing repeats.
+ */
+export function strideSeconds(waveform: Float32Array, running: boolean): number | undefined {
+  const { shortest, usual, longest } = running ? RUN : WALK;
+  const sensors = [0, 3]
+    .map((first) => [0, 1, 2].map((axis) => halved(waveform, first + axis)))
+    .map((axes) => ({
+      axes,
+      power: axes.reduce((sum, axis) => (centre(axis), sum + meanProduct(axis, axis)), 0),
+    }))
+    .filter(({ power }) => power > 1e-6);
+  const likeness = (lag: number) => {
+    let total = 0;
+    for (const { axes, power } of sensors)
+      for (const axis of axes) total += meanProduct(axis, axis, lag) / power;
+    return total / sensors.length;
+  };
+
+  const lastLag = Math.min(longest * HALF_RATE_HZ, 0.7 * (waveform.length / 12));
+  let best: { seconds: number; score: number } | undefined;
+  let lag = Math.floor(shortest * HALF_RATE_HZ);
+  for (let before = likeness(lag - 1), here = likeness(lag); lag <= lastLag; lag++) {
+    const after = likeness(lag + 1);
+    if (here > 0 && here > before && here >= after) {
+      const seconds = (lag + peakOffset(before, here, after)) / HALF_RATE_HZ;
+      const score = here - UNUSUAL * Math.log2(seconds / usual) ** 2;
+      if (!best || score > best.score) best = { seconds, score };
+    }
+    [before, here] = [here, after];
+  }
+  return best?.seconds;
+}
+
+export interface StrideMeasures {
+  /** The time of one single stride. */
+  seconds: number;
+  /** How alike the two steps are, from 0 to 1: step regularity over stride regularity. */
+  symmetry: number;
+}
+
+/** Measures the stride that starts at the first strong footfall, given about how long strides take. */
+export function measureStride(waveform: Float32Array, usualSeconds: number): StrideMeasures | undefined {
+  const stride = Math.round(usualSeconds * RATE_HZ);
+  const [reach, slack] = [Math.round(stride / 5), Math.round(stride / 6)];
+  const force = magnitude(waveform, 6);
+  if (2 * (stride + reach) + slack > force.length) return undefined;
+  centre(force);
+
+  const from = argmax(force.subarray(reach, reach + stride));
+  const axes = [0, 1, 2].map((axis) => column(waveform, 6, axis));
+  const next = peakNear(stride, slack, (lag) => {
+    let distance = 0;
+    for (const axis of axes)
+      for (let i = from; i <= from + 2 * reach; i++) distance += (axis[i] - axis[i + lag]) ** 2;
+    return -distance;
+  });
+  const regularity = (lag: number) =>
+    peakNear(lag, slack, (near) => meanProduct(force, force, near))?.height ?? 0;
+  const [ofSteps, ofStrides] = [regularity(Math.round(stride / 2)), regularity(stride)];
+  if (!next || ofStrides <= 0) return undefined;
+  return { seconds: next.lag / RATE_HZ, symmetry: Math.min(1, Math.max(0, ofSteps / ofStrides)) };
+}
+
+/** The highest point within `slack` of a lag, unless that is at the edge. */
+function peakNear(middle: number, slack: number, heightAt: (lag: number) => number) {
+  const heights = Array.from({ length: 2 * slack + 1 }, (_, i) => heightAt(middle - slack + i));
+  const top = argmax(heights);
+  if (top === 0 || top === 2 * slack) return undefined;
+  const lag = middle - slack + top + peakOffset(heights[top - 1], heights[top], heights[top + 1]);
+  return { lag, height: heights[top] };
+}
+
+/** Where the parabola through three heights peaks, from the middle one. */
+const peakOffset = (before: number, here: number, after: number): number =>
+  (before - after) / (2 * (before - 2 * here + after));

@@ -1,0 +1,89 @@
+import { encodeWeights } from '../learn/network/weights.ts';
+import { percent, textTable } from '../learn/statistics/print.ts';
+import { argmax, range } from '../learn/statistics/summary.ts';
+import { makeFolder, writeModel } from '../models/folder.ts';
+import { Random } from '../random.ts';
+import { logUniform } from './training/augment.ts';
+import type { Settings } from './training/recipes.ts';
+import {
+  designOf,
+  fit,
+  studyOf,
+  trialsFor,
+  validate,
+  type Study,
+  type StudyOptions,
+} from './training/study.ts';
+
+export interface TrainingOptions extends StudyOptions {
+  out: string;
+  /** Search for better settings first. */
+  tune?: boolean;
+}
+
+/** The same results for a program and for a person. */
+export interface Report {
+  figures: object[];
+  text: string;
+}
+
+const VALIDATION_FOLD = 0;
+const CANDIDATES = 8;
+
+/** Trains once without the validation people, to measure and calibrate, and then on everybody but the test people. */
+export async function trainActivity(data: string, options: TrainingOptions): Promise<Report> {
+  const given = studyOf(trialsFor(data, options.profile), options);
+  await makeFolder(options.out);
+  const search = options.tune ? await tune(given) : [];
+  const best = search[argmax(search.map(({ accuracy }) => accuracy))];
+  const study = best ? { ...given, settings: { ...best.settings, steps: given.settings.steps } } : given;
+
+  const { accuracy, people, sharpness } = await validate(
+    study,
+    'Training without the validation people',
+    VALIDATION_FOLD,
+  );
+  const weights = await fit(study, 'Training on all people');
+  const training = {
+    sets: [...new Set(study.trials.map(({ set }) => set))],
+    seed: study.seed,
+    ...study.settings,
+    validation: { people, accuracy },
+  };
+  const entries = { kind: 'activity', ...designOf(study, sharpness), training };
+  const model = await writeModel(options.out, entries, encodeWeights(weights));
+
+  const rows = search.map(({ settings, accuracy: share }) => [...Object.values(settings), percent(share)]);
+  return {
+    figures: [...search, { model, out: options.out, ...training }],
+    text: [
+      ...(best ? [textTable([[...Object.keys(study.settings), 'right'], ...rows]), ''] : []),
+      `Validation: ${percent(accuracy)} of windows right, on ${people} people left out of a first run.`,
+      `Wrote ${model} to ${options.out}, trained on ${training.sets.join(', ')}.`,
+    ].join('\n'),
+  };
+}
+
+/** A random search around the usual settings, in short runs that are judged on the validation people. */
+async function tune(study: Study): Promise<Array<{ settings: Settings; accuracy: number }>> {
+  const random = new Random(study.seed);
+  const usual = { ...study.settings, steps: Math.ceil(study.settings.steps / 4) };
+  const near = (value: number, factor: number) =>
+    Number((value * logUniform(random, 1 / factor, factor)).toPrecision(2));
+  const others = range(CANDIDATES - 1).map(() => ({
+    ...usual,
+    learningRate: near(usual.learningRate, 3),
+    weightDecay: near(usual.weightDecay, 5),
+    dropout: random.pick([0, 0.1, 0.2, 0.3]),
+    width: random.pick([16, 24, 32, 48]),
+  }));
+  const results = [];
+  for (const [i, settings] of [usual, ...others].entries()) {
+    const job = `Trying settings ${i + 1} of ${CANDIDATES}`;
+    results.push({
+      settings,
+      accuracy: (await validate({ ...study, settings }, job, VALIDATION_FOLD)).accuracy,
+    });
+  }
+  return results;
+}

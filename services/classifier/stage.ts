@@ -1,0 +1,154 @@
+import { groupBy } from '../../lib/learn/statistics/summary.ts';
+import { modelOf, type Models, type Predictor } from '../../lib/models/model.ts';
+import { hopMs } from '../../lib/models/profile.ts';
+import { add, includes, type Ranges } from '../../lib/ranges.ts';
+import type { Settings } from '../../lib/runtime/settings.ts';
+import type { Context, Stage } from '../../lib/runtime/stage.ts';
+import { BACKLOG_MS, MINUTE, SECOND } from '../../lib/time.ts';
+import type { AnyRecord, Features } from '../../schemas/records.ts';
+import { addHop, continues, isDue, openBout, revise } from './bout.ts';
+import { extend, isRipe, type Run } from './run.ts';
+import { gaitOf } from './steps.ts';
+
+/** A device that sends every ten seconds keeps its run, and a quiet one's last labels are out within fifteen. */
+const IDLE_MS = 11 * SECOND;
+/** A live run and a few backlogs. */
+const MOST_RUNS = 4;
+const MOST_RANGES = 200;
+
+interface DeviceState extends Pick<Features, 'user' | 'device' | 'profile' | 'enrolment'> {
+  /** The one heard last comes last. A closed run stays, so that its belief can go on. */
+  runs: Run[];
+  /** The hops whose steps and time are counted. Runs that meet later must not count one twice. */
+  counted: Ranges;
+}
+
+type Here = Context<DeviceState>;
+
+/** Labels windows, smooths the labels over time, counts steps, and gathers bouts. */
+export async function classifierStage(
+  models: Models,
+  { gaitMeasures }: Pick<Settings, 'gaitMeasures'>,
+): Promise<Stage<DeviceState, Float32Array | undefined>> {
+  const predictors = new Map<string, Predictor>();
+  for (const [profile, model] of models) predictors.set(profile, await model.loadPredictor());
+
+  /** One call of each model for the windows of all devices. */
+  function predict(records: AnyRecord[]): Array<Float32Array | undefined> {
+    const results = new Map<AnyRecord, Float32Array>();
+    const features = records.filter((record) => record.type === 'Features');
+    for (const [profile, windows] of groupBy(features, (window) => window.profile)) {
+      const model = modelOf(models, profile);
+      // While a new model rolls out, the feature service may still run the old one.
+      const inputs = windows.map((window) =>
+        window.model === model.id ? window.input : model.features(window),
+      );
+      predictors.get(profile)!(inputs).forEach((probabilities, i) => results.set(windows[i], probabilities));
+    }
+    return records.map((record) => results.get(record));
+  }
+
+  /** Sends the first waiting window. It counts for its first hop; a run's last counts up to its end. */
+  function release(state: DeviceState, run: Run, context: Here, last = false): void {
+    const { user, device, enrolment, counted } = state;
+    const { profile } = modelOf(models, state.profile);
+    const gait = gaitOf(run.waiting, profile, gaitMeasures);
+    const { start, end, missing, waveform, label, confidence } = run.waiting.shift()!;
+
+    const first = Math.round(start / hopMs(profile));
+    const hops = last ? Math.max(1, Math.floor(profile.windowSamples / profile.hopSamples)) : 1;
+    let steps = 0;
+    for (let hop = first; hop < first + hops && !includes(counted, hop); hop++) {
+      add(counted, hop);
+      run.stepCarry += (gait.cadence * hopMs(profile)) / MINUTE;
+      const whole = Math.floor(run.stepCarry);
+      run.stepCarry -= whole;
+      steps += whole;
+      if (enrolment !== null) continue;
+      if (run.bout && !continues(run.bout, hop, label)) sendBout(state, run, context, false);
+      addHop(
+        (run.bout ??= openBout(label, run.model, hop)),
+        whole,
+        hop === first ? gait : { cadence: gait.cadence },
+      );
+    }
+    if (counted.length > MOST_RANGES) counted.shift();
+
+    const result = { user, device, start, end, label, confidence, steps, model: run.model };
+    if (enrolment === null) context.send('activities', { type: 'Activity', ...result });
+    if (profile.exercise.includes(label)) {
+      const movement = { profile: profile.name, enrolment, missing, waveform, cadence: gait.cadence };
+      context.send('movement', { type: 'Movement', ...result, ...movement });
+    }
+    if (run.bout && !last && isDue(run.bout, profile)) sendBout(state, run, context, true);
+  }
+
+  function sendBout({ user, device, profile }: DeviceState, run: Run, context: Here, open: boolean): void {
+    context.send('movement', { user, device, ...revise(run.bout!, modelOf(models, profile).profile, open) });
+    if (!open) run.bout = undefined;
+  }
+
+  function close(state: DeviceState, run: Run, context: Here): void {
+    while (run.waiting.length > 0) release(state, run, context, run.waiting.length === 1);
+    if (run.bout) sendBout(state, run, context, false);
+  }
+
+  /** The run that a window continues, or a new one, moved to the end of the list. */
+  function runFor(state: DeviceState, index: number, model: string, context: Here): Run {
+    const { runs } = state;
+    const at = runs.findIndex((run) => run.next === index && run.model === model);
+    if (at < 0) {
+      for (const run of runs) if (run.next <= index) close(state, run, context);
+      if (runs.length === MOST_RUNS) close(state, runs.shift()!, context);
+    }
+    const run =
+      at < 0 ? { model, next: index, heard: 0, waiting: [], stepCarry: 0.5 } : runs.splice(at, 1)[0];
+    run.heard = context.now;
+    runs.push(run);
+    return run;
+  }
+
+  const firstOpen = ({ runs }: DeviceState) => runs.find(({ waiting, bout }) => waiting.length > 0 || bout);
+
+  function setTimer(key: string, state: DeviceState, context: Here): void {
+    const open = firstOpen(state);
+    context.state.wakeAt(key, open ? open.heard + IDLE_MS : context.now + BACKLOG_MS);
+  }
+
+  return {
+    name: 'classifier',
+    input: 'features',
+    outputs: ['activities', 'movement'],
+    next: 'movement',
+    prepare: predict,
+    on: {
+      Features(window, context, probabilities) {
+        // One such window would spoil the belief of all that follow it.
+        if (!probabilities?.every(Number.isFinite)) throw new Error('The model cannot read this window.');
+        const { user, device, profile, enrolment } = window;
+        const model = modelOf(models, profile);
+        const key = `${user}/${device}`;
+        const state = context.state.get(key) ?? { user, device, profile, enrolment, runs: [], counted: [] };
+        context.state.set(key, state);
+
+        const run = runFor(state, Math.round(window.start / hopMs(model.profile)), model.id, context);
+        extend(run, window, probabilities, model);
+        if (isRipe(run, model)) release(state, run, context);
+        setTimer(key, state, context);
+      },
+      Enrol(command, context) {
+        const key = `${command.user}/${command.id}`;
+        const state = context.state.get(key);
+        for (const run of state?.runs ?? []) close(state!, run, context);
+        context.state.delete(key);
+        context.send('movement', command);
+      },
+    },
+    wake(key, context) {
+      const state = context.state.get(key)!;
+      if (!firstOpen(state)) return context.state.delete(key);
+      for (const run of state.runs) if (run.heard + IDLE_MS <= context.now) close(state, run, context);
+      setTimer(key, state, context);
+    },
+  };
+}
