@@ -83,6 +83,8 @@ export interface Log {
   follow(topics: Topic[], from: Start, read: (entries: Entry[]) => void): Promise<Follower>;
   /** How many entries of its topic a task has not checkpointed, wherever it runs. */
   backlog(task: string, topic: Topic): Promise<number>;
+  /** Whether a task of this name has ever worked on this log. */
+  hasRun(task: string): Promise<boolean>;
   /** Rejects, with the cause, while the log cannot be written. */
   ping(): Promise<void>;
   close(): Promise<void>;

@@ -139,6 +139,10 @@ class SqliteLog implements Log {
     return this.#after(topic, offset.pluck().get(task) ?? 0);
   }
 
+  async hasRun(task: string): Promise<boolean> {
+    return this.#database.prepare('SELECT 1 FROM tasks WHERE task = ?').get(task) !== undefined;
+  }
+
   async ping(): Promise<void> {
     await this.append([]);
   }

@@ -4,6 +4,7 @@ import type { Log } from '../log/log.ts';
 import { loadModels } from '../models/load.ts';
 import { messageOf, Refusal } from '../refusal.ts';
 import type { Store } from '../store/store.ts';
+import { layOut } from './layout.ts';
 import { Metrics } from './metrics.ts';
 import { Registry } from './registry.ts';
 import type { Runtime, Service } from './service.ts';
@@ -71,14 +72,10 @@ export async function startProcess(services: Service[], settings: Settings): Pro
   }
 }
 
-/** On Kafka each task has its own topic and checkpoint. Embedded, all stages are one task, and hand over in memory. */
 async function startStages(services: Service[], runtime: Runtime): Promise<void> {
   const chains = (await Promise.all(services.map(async (service) => service.tasks?.(runtime) ?? []))).flat();
-  const tasks =
-    runtime.settings.kafkaBrokers.length > 0
-      ? chains.map((stages) => stageTask(stages[0].name, stages, runtime))
-      : [stageTask('pipeline', chains.flat(), runtime)];
-  await Promise.all(tasks.map((task) => runTask(task, runtime)));
+  const tasks = await layOut(chains, runtime);
+  await Promise.all(tasks.map(([name, stages]) => runTask(stageTask(name, stages, runtime), runtime)));
 }
 
 export async function openLog(settings: Settings, logger: Logger): Promise<Log> {

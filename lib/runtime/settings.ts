@@ -67,6 +67,9 @@ export const settingsSchema = z.object({
     15,
     'The least time between two small writes to Kafka. More saves CPU, less saves latency.',
   ),
+  fuse: flag(
+    'On Kafka, run windowing, feature and classifier as one task, which saves two topics and much CPU. Fixed at the first start.',
+  ),
   kafkaTls: z
     .stringbool()
     .optional()

@@ -92,6 +92,8 @@ export async function openKafkaLog(settings: Settings, logger: Logger): Promise<
         );
       }, refresh),
 
+    hasRun: (task) => topics.hasState(task),
+
     async ping() {
       await refresh();
       for (const { partitionId, leader, replicas, isr } of cluster.findTopicPartitionMetadata(

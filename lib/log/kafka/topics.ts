@@ -42,6 +42,10 @@ export class Topics {
     return topic;
   }
 
+  async hasState(task: string): Promise<boolean> {
+    return (await this.#admin.listTopics()).includes(this.name(`${task}-state`));
+  }
+
   /** Brings existing topics to the retention of the settings, and leaves their other overrides as they are. */
   async applyRetention(): Promise<void> {
     const type = kafkajs.ConfigResourceTypes.TOPIC;
