@@ -12,6 +12,7 @@ const url = (doc: string) =>
     .url({ protocol: /^https?$/ })
     .optional()
     .describe(doc);
+const port = (doc: string) => z.coerce.number().int().min(0).max(65535).optional().describe(doc);
 const list = (doc: string) =>
   z
     .string()
@@ -100,9 +101,37 @@ export const settingsSchema = z.object({
     10,
     'How often a stage saves its state. After a crash it repeats at most this much work.',
   ),
+  maxBacklog: count(
+    30_000,
+    'How many records a partition may have waiting for a task, on average, before ingest answers 503.',
+  ),
   logRetentionDays: number(14, 'How long raw samples, and every other topic but the registry, are kept.'),
 
   // Ingest
+  publicUrl: url(
+    "The address at which phones reach this server, for their links. By default, the request's.",
+  ),
+  ingestUrl: url('The address at which devices reach ingest, where that is another.'),
+  tlsCertificateFile: text('A PEM certificate chain. With it, the port and MQTT speak only TLS.'),
+  tlsKeyFile: text("That certificate's PEM key."),
+  deviceSamplesPerSecond: count(
+    10_000,
+    'What one device may send, backlog included. A batch may hold 20 seconds of this.',
+  ),
+  clockAheadMinutes: number(10, "How far ahead of the server's a device's clock may be."),
+  mqttPort: port(
+    'The TCP port of the embedded MQTT broker. WebSocket clients need none: they use the HTTP port.',
+  ),
+  mqttUrl: z
+    .url({ protocol: /^(mqtt|ws)s?$/ })
+    .optional()
+    .describe('Your own MQTT broker to take samples from, as mqtts://USER:PASSWORD@HOST:PORT.'),
+  mqttTopic: z
+    .string()
+    .regex(/^[\w-]+(\/[\w-]+)*$/, 'Use letters, digits, - and _, with / between levels')
+    .default('truestride')
+    .describe('On that broker, a device publishes to this topic followed by / and its token.'),
+  mqttClientId: text('Names the sessions of this ingest on that broker. By default, the host name.'),
 
   // Models and labels
   modelDirs: list(

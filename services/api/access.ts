@@ -3,10 +3,11 @@ import type { FastifyRequest } from 'fastify';
 import { bearerToken } from '../../lib/http/server.ts';
 import { Refusal } from '../../lib/refusal.ts';
 import { hashToken } from '../../lib/runtime/registry.ts';
+import type { NamedToken } from '../../schemas/records.ts';
 import type { Api } from './api.ts';
 import { sessionToken } from './dashboard/cookie.ts';
 
-export type Role = 'admin' | 'reviewer' | 'provisioner' | 'reader';
+export type Role = 'admin' | NamedToken['role'];
 
 /** The token behind a request. */
 export interface Caller {
@@ -25,11 +26,14 @@ declare module 'fastify' {
 }
 
 /** Whose token, or sign-in cookie, the request carries. A long stream asks again, since a token can be revoked. */
-export async function callerOf({ runtime }: Api, request: FastifyRequest): Promise<Caller> {
+export async function callerOf({ runtime, registry }: Api, request: FastifyRequest): Promise<Caller> {
   const adminToken = runtime.settings.adminToken!;
   const token = bearerToken(request) ?? sessionToken(request, adminToken);
   if (!token) throw new Refusal('Send a token in the header `Authorization: Bearer TOKEN`.', 401);
   if (hashToken(token) === hashToken(adminToken)) return { name: 'admin', role: 'admin' };
+  const holder = await registry.holderOf(token);
+  if (holder?.type === 'NamedToken') return { name: holder.name, role: holder.role };
+  if (holder) throw new Refusal("A device's token may only send its samples and read /v1/device.", 403);
   throw new Refusal('The token is wrong, or was revoked.', 401);
 }
 

@@ -5,13 +5,16 @@ import type { Api } from './api.ts';
 import { openCommands } from './commands.ts';
 import { servePages } from './dashboard/pages.ts';
 import { sessionRoutes } from './dashboard/session.ts';
-import { deviceRoutes } from './devices.ts';
+import { deviceRoutes } from './devices/manage.ts';
+import { ownDeviceRoute } from './devices/own.ts';
 import { liveRoutes } from './live/index.ts';
 import { resultRoutes } from './results.ts';
 import { rewardRoutes } from './rewards/index.ts';
+import { tokenRoutes } from './tokens.ts';
 
 const guardedRoutes: Array<(api: Api) => void | Promise<void>> = [
   deviceRoutes,
+  tokenRoutes,
   resultRoutes,
   liveRoutes,
   sessionRoutes,
@@ -26,6 +29,7 @@ export const service: Service = {
       openCommands(runtime),
     ]);
     await servePages(runtime.http);
+    ownDeviceRoute({ http: runtime.http, runtime, store, registry });
     await runtime.http.register(async (http: Server) => {
       const api = { http, runtime, store, registry, commands };
       await requireToken(api);

@@ -1,0 +1,142 @@
+import type { FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { linksOf, linksSchema } from '../../../lib/devices/links.ts';
+import { idSchema, newId } from '../../../lib/ids.ts';
+import { DEFAULT_PROFILE } from '../../../lib/models/profile.ts';
+import { Refusal } from '../../../lib/refusal.ts';
+import { hashToken, newToken } from '../../../lib/runtime/registry.ts';
+import type { Device } from '../../../schemas/records.ts';
+import { listQuery, pageOf, userParams, type Api } from '../api.ts';
+import { statusesOf, statusSchema } from './status.ts';
+
+const deviceParams = userParams.extend({ device: idSchema });
+const registration = z.object({
+  profile: z.string().optional().describe('The kind of stream; by default `phone`.'),
+  platform: z
+    .string()
+    .max(40)
+    .optional()
+    .describe('`android`, `ios` or `ios-standardised` tells whose signs Sensor Logger sends.'),
+});
+const credentials = z.object({
+  device: z.string(),
+  token: z.string().describe('Shown only now: the server keeps its hash.'),
+  links: linksSchema,
+});
+const deviceItem = z.object({
+  user: z.string(),
+  device: z.string(),
+  profile: z.string(),
+  platform: z.string().nullable(),
+  created: z.number(),
+  status: statusSchema,
+});
+
+export type Credentials = z.infer<typeof credentials>;
+export type DeviceItem = z.infer<typeof deviceItem>;
+
+export function deviceRoutes({ http, registry, store, runtime: { models, settings } }: Api): void {
+  const tags = ['devices'];
+
+  async function issueToken(
+    device: Omit<Device, 'tokenHash'>,
+    request: FastifyRequest,
+  ): Promise<Credentials> {
+    const token = newToken();
+    await registry.put(device.device, { ...device, tokenHash: hashToken(token) });
+    return { device: device.device, token, links: linksOf(token, settings, request) };
+  }
+
+  async function find({ user, device }: z.infer<typeof deviceParams>): Promise<Device> {
+    await registry.catchUp();
+    const found = registry.get('Device', device);
+    if (found?.user === user) return found;
+    throw new Refusal(`The user ${user} has no device ${device}. It may have been revoked.`, 404);
+  }
+
+  http.post(
+    '/v1/users/:user/devices',
+    {
+      config: { roles: ['provisioner'] },
+      schema: {
+        summary: 'Register a device',
+        tags,
+        params: userParams,
+        body: registration.nullish(),
+        response: { 201: credentials },
+      },
+    },
+    async (request, reply) => {
+      const { profile = DEFAULT_PROFILE, platform } = request.body ?? {};
+      if (!models.has(profile)) {
+        throw new Refusal(`Unknown profile. This server has ${[...models.keys()].join(', ')}.`);
+      }
+      const device = {
+        type: 'Device',
+        user: request.params.user,
+        device: newId(),
+        profile,
+        platform: platform?.trim().toLowerCase() ?? null,
+        created: Date.now(),
+      } as const;
+      return reply.code(201).send(await issueToken(device, request));
+    },
+  );
+
+  http.get(
+    '/v1/users/:user/devices',
+    {
+      config: { roles: ['reviewer', 'reader'] },
+      schema: {
+        summary: "List a user's devices, with the status of each",
+        tags,
+        params: userParams,
+        querystring: listQuery,
+        response: { 200: pageOf(deviceItem) },
+      },
+    },
+    async ({ params: { user }, query: { from = 0, to = Infinity, limit, cursor = '' } }) => {
+      const [statusOf] = await Promise.all([statusesOf(store, user), registry.catchUp()]);
+      const placeOf = ({ created, device }: Device) => `${created}-${device}`;
+      const rest = registry
+        .devicesOf(user)
+        .filter((device) => device.created >= from && device.created < to && placeOf(device) > cursor)
+        .toSorted((a, b) => (placeOf(a) < placeOf(b) ? -1 : 1));
+      const items = rest.slice(0, limit).map(({ device, profile, platform, created }): DeviceItem => {
+        return { user, device, profile, platform, created, status: statusOf(device) };
+      });
+      return { items, next: rest.length > limit ? placeOf(rest[limit - 1]) : null };
+    },
+  );
+
+  http.post(
+    '/v1/users/:user/devices/:device/rotate',
+    {
+      config: { roles: ['provisioner'] },
+      schema: {
+        summary: 'Give a device a new token, and end its old one',
+        tags,
+        params: deviceParams,
+        response: { 200: credentials },
+      },
+    },
+    async (request) => issueToken(await find(request.params), request),
+  );
+
+  http.delete(
+    '/v1/users/:user/devices/:device',
+    {
+      config: { roles: ['provisioner'] },
+      schema: {
+        summary: 'Revoke a device. Its results stay',
+        tags,
+        params: deviceParams,
+        response: { 204: z.null() },
+      },
+    },
+    async ({ params }, reply) => {
+      await registry.delete('Device', (await find(params)).device);
+      return reply.code(204).send(null);
+    },
+  );
+}

@@ -1,0 +1,66 @@
+// Named tokens, beside the admin's. Only the admin may call these routes, so no token can widen its own rights.
+import { z } from 'zod';
+import { idSchema } from '../../lib/ids.ts';
+import { Refusal } from '../../lib/refusal.ts';
+import { hashToken, newToken } from '../../lib/runtime/registry.ts';
+import type { NamedToken } from '../../schemas/records.ts';
+import { pageOf, type Api } from './api.ts';
+
+const named = z.object({ name: idSchema.describe('Who holds it. Decisions are signed with this name.') });
+const request = named.extend({ role: z.enum(['reviewer', 'provisioner', 'reader']) });
+const item = request.extend({ created: z.number() });
+const issued = item.extend({ token: z.string().describe('Shown only now: the server keeps its hash.') });
+
+export function tokenRoutes({ http, registry }: Api): void {
+  const tags = ['tokens'];
+
+  async function issue({ name, role }: z.infer<typeof request>): Promise<z.infer<typeof issued>> {
+    const [token, created] = [newToken(), Date.now()];
+    await registry.put(name, { type: 'NamedToken', name, role, created, tokenHash: hashToken(token) });
+    return { name, role, created, token };
+  }
+
+  async function find(name: string): Promise<NamedToken> {
+    await registry.catchUp();
+    const found = registry.get('NamedToken', name);
+    if (!found) throw new Refusal(`There is no token named ${name}.`, 404);
+    return found;
+  }
+
+  http.post(
+    '/v1/tokens',
+    { schema: { summary: 'Make a named token', tags, body: request, response: { 201: issued } } },
+    async ({ body }, reply) => {
+      await registry.catchUp();
+      if (body.name === 'admin' || registry.get('NamedToken', body.name)) {
+        throw new Refusal(`The name ${body.name} is taken. Choose another.`, 409);
+      }
+      return reply.code(201).send(await issue(body));
+    },
+  );
+
+  http.get(
+    '/v1/tokens',
+    { schema: { summary: 'List the named tokens', tags, response: { 200: pageOf(item) } } },
+    async () => {
+      await registry.catchUp();
+      const items = registry.all('NamedToken').map(({ name, role, created }) => ({ name, role, created }));
+      return { items: items.toSorted((a, b) => a.created - b.created), next: null };
+    },
+  );
+
+  http.post(
+    '/v1/tokens/:name/rotate',
+    { schema: { summary: 'Replace a named token', tags, params: named, response: { 200: issued } } },
+    async ({ params }) => issue(await find(params.name)),
+  );
+
+  http.delete(
+    '/v1/tokens/:name',
+    { schema: { summary: 'Revoke a named token', tags, params: named, response: { 204: z.null() } } },
+    async ({ params }, reply) => {
+      await registry.delete('NamedToken', (await find(params.name)).name);
+      return reply.code(204).send(null);
+    },
+  );
+}
