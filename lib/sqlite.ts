@@ -1,15 +1,63 @@
 import Database from 'better-sqlite3';
 import { mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
+import { FORMAT, refuseNewer } from './format.ts';
+import { messageOf, Refusal } from './refusal.ts';
 
 export type { Database, Statement } from 'better-sqlite3';
 
+export const LOG_FILE = 'log.sqlite';
+export const RESULTS_FILE = 'results.sqlite';
+
+const BUSY_MS = 5000;
+
 /** Opens a database in a folder that only its owner can read. Deleted rows are overwritten, not just unlinked. */
 export function openDatabase(file: string): Database.Database {
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  const database = new Database(file);
-  database.pragma('journal_mode = WAL');
-  database.pragma('synchronous = FULL');
-  database.pragma('secure_delete = ON');
-  return database;
+  return connect(file, BUSY_MS, (database) => {
+    const format = Number(database.pragma('user_version', { simple: true }));
+    refuseNewer(format, file);
+    database.pragma('journal_mode = WAL');
+    database.pragma('synchronous = FULL');
+    database.pragma('secure_delete = ON');
+    if (format < FORMAT) database.pragma(`user_version = ${FORMAT}`);
+  });
+}
+
+/** Keeps every other writer out of a data folder. The system ends the lock with the process, however that ends. */
+export function lockFolder(folder: string): { close(): void } {
+  return connect(join(folder, 'lock'), 0, (database) => {
+    try {
+      database.pragma('journal_mode = MEMORY');
+      database.exec('BEGIN EXCLUSIVE');
+    } catch (error) {
+      if (!(error instanceof Database.SqliteError) || error.code !== 'SQLITE_BUSY') throw error;
+      throw new Refusal(`Another Truestride is using ${folder}. Stop it, or choose another --data-dir.`);
+    }
+  });
+}
+
+/** Empties the write-ahead log, where copies of deleted rows would linger. Gives up at once while a backup reads. */
+export function scrub(database: Database.Database): void {
+  database.pragma('busy_timeout = 0');
+  try {
+    database.pragma('wal_checkpoint(TRUNCATE)');
+  } finally {
+    database.pragma(`busy_timeout = ${BUSY_MS}`);
+  }
+}
+
+function connect(file: string, timeout: number, prepare: (database: Database.Database) => void) {
+  let database: Database.Database | undefined;
+  try {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    database = new Database(file, { timeout });
+    prepare(database);
+    return database;
+  } catch (error) {
+    database?.close();
+    if (error instanceof Refusal) throw error;
+    throw new Refusal(
+      `Cannot open ${file}: ${messageOf(error)}. Check the folder's permissions and free space, or restore a backup.`,
+    );
+  }
 }

@@ -1,18 +1,15 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { pino } from 'pino';
-import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
+import { scratchFolder } from '../../test/support/scratch.ts';
 import { noStack, stackEnv } from '../../test/support/stack.ts';
 import { readSettings } from '../runtime/settings.ts';
 import { openKafkaLog } from './kafka/index.ts';
 import type { Entry, Lease, Log, NewEntry, Reader, Topic } from './log.ts';
-import { openSqliteLog } from './sqlite.ts';
+import { openSqliteLog } from './sqlite/index.ts';
 
 const logger = pino({ level: 'silent' });
-const dataDir = mkdtempSync(join(tmpdir(), 'truestride-log-'));
+const dataDir = scratchFolder();
 const kafka = readSettings({}, stackEnv());
-afterAll(() => rmSync(dataDir, { recursive: true }));
 
 const until = (check: () => unknown) => vi.waitFor(check, { timeout: 60_000, interval: 20 });
 const entry = (topic: Topic, text: string, more: Partial<NewEntry> = {}): NewEntry => ({
@@ -36,20 +33,26 @@ function recorder(read?: (entries: Entry[], lease: Lease) => Promise<void>) {
         seen.push(...entries);
         await read?.(entries, lease);
       },
-      finish: async () => void (lease.partition === 0 && finished++),
+      async finish() {
+        if (lease.partition === 0) finished++;
+      },
     };
   };
   return { leases, seen, open, finished: () => finished };
 }
 
-describe.for([
-  { name: 'SQLite', skip: false, open: async () => openSqliteLog({ dataDir }, logger) },
+const backEnds = [
+  { name: 'SQLite', skip: false, open: async () => openSqliteLog({ dataDir, logRetentionDays: 14 }, logger) },
   { name: 'Kafka', skip: noStack, open: () => openKafkaLog(kafka, logger) },
-])('the log on $name', ({ skip, open }) => {
-  if (skip) return test.skip('needs the servers');
+];
+
+describe.for(backEnds)('the log on $name', ({ skip, open }) => {
+  beforeEach((context) => context.skip(skip, 'needs the servers'));
   let log: Log;
-  beforeAll(async () => void (log = await open()));
-  afterAll(() => log.close());
+  beforeAll(async () => {
+    if (!skip) log = await open();
+  });
+  afterAll(() => log?.close());
 
   async function readAll(topic: Topic) {
     const entries: Entry[] = [];
@@ -90,9 +93,35 @@ describe.for([
     for (const [{ key }] of calls) {
       const own = entries.filter((each) => each.key === key);
       expect(texts(own).map(Number)).toEqual([...Array(60).keys()]);
-      expect(new Set(own.map(({ partition }) => partition)).size).toBe(1);
+      expect(new Set(own.map(({ partition }) => partition))).toEqual(new Set([log.partitionOf(key)]));
     }
     expect(new Set(entries.map(({ partition }) => partition)).size).toBe(log.partitions);
+  });
+
+  test('reads what a topic holds, whole or for one key', async () => {
+    const given = Array.from({ length: 6000 }, (_, i) =>
+      entry('statuses', String(i), { key: i % 5 ? `user-${i % 7}` : 'user', partition: undefined }),
+    );
+    await log.append(given);
+    const read = async (key?: string) => {
+      const entries: Entry[] = [];
+      for await (const each of log.entriesOf('statuses', key)) entries.push(each);
+      return texts(entries).map(Number);
+    };
+    expect((await read()).toSorted((a, b) => a - b)).toEqual([...given.keys()]);
+    expect(await read('user')).toEqual([...given.keys()].filter((i) => i % 5 === 0));
+    expect(await read('nobody')).toEqual([]);
+  });
+
+  test('tells the backlog of the task that is furthest behind', async () => {
+    await log.append([entry('findings', 'a')]);
+    const task = recorder(([{ offset }], lease) => lease.checkpoint(offset + 1, new Map()));
+    const subscription = await log.consume('behind', 'findings', task.open);
+    await until(() => expect(task.seen).toHaveLength(1));
+    await subscription.stop();
+    await log.append(['b', 'c'].map((text) => entry('findings', text)));
+    await until(async () => expect(await log.backlog(['findings', 'traces'])).toBe(2));
+    expect(await log.backlog(['traces'])).toBe(0);
   });
 
   test('follows from now, over several topics', async () => {
@@ -108,7 +137,6 @@ describe.for([
   test('goes on from the checkpoint with its state, large values and deletions included', async () => {
     const large = Buffer.alloc(3 << 20, 'state');
     await log.append(['a', 'b', 'c'].map((text) => entry('features', text)));
-    expect(await log.backlog('resume', 'features')).toBe(3);
 
     const first = recorder();
     const subscription = await log.consume('resume', 'features', first.open);
@@ -133,7 +161,6 @@ describe.for([
     );
     await subscription.stop();
     expect(first.finished()).toBe(1);
-    await until(async () => expect(await log.backlog('resume', 'features')).toBe(1));
 
     const second = recorder();
     const again = await log.consume('resume', 'features', second.open);
@@ -156,7 +183,9 @@ describe.for([
     await until(() => expect(subscription.healthy()).toBe(true));
 
     const [old, current] = task.leases;
-    await expect(old.checkpoint(99, new Map([['by', Buffer.from('zombie')]]))).rejects.toThrow();
+    await expect(old.checkpoint(99, new Map([['by', Buffer.from('zombie')]]))).rejects.toThrow(
+      /taken over|epoch|fenced/i,
+    );
     await current.checkpoint(task.seen[0].offset, new Map([['also', Buffer.from('second')]]));
     await subscription.stop();
 

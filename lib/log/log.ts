@@ -75,14 +75,18 @@ export interface Follower {
 export interface Log {
   /** The same for every topic. */
   readonly partitions: number;
+  /** Where the entries of a key go. */
+  partitionOf(key: string): number;
   /** Resolves once the entries are durable. May be called concurrently; one call's entries keep their order. */
   append(entries: NewEntry[]): Promise<void>;
   /** Shares a topic's partitions among all who consume it under the task's name. */
   consume(task: string, topic: Topic, open: (lease: Lease) => Reader): Promise<Subscription>;
   /** Reads every partition, from the oldest entry or from all that is appended once this resolves. */
   follow(topics: Topic[], from: Start, read: (entries: Entry[]) => void): Promise<Follower>;
-  /** How many entries of its topic a task has not checkpointed, wherever it runs. */
-  backlog(task: string, topic: Topic): Promise<number>;
+  /** What a topic holds now, or its entries of one key: a partition at a time, oldest first. */
+  entriesOf(topic: Topic, key?: string): AsyncIterable<Entry>;
+  /** The most entries of these topics that wait for any one task, wherever it runs. On Kafka, by its checkpoint. */
+  backlog(topics: readonly Topic[]): Promise<number>;
   /** Whether a task of this name has ever worked on this log. */
   hasRun(task: string): Promise<boolean>;
   /** Rejects, with the cause, while the log cannot be written. */

@@ -81,7 +81,7 @@ async function startStages(services: Service[], runtime: Runtime): Promise<void>
 export async function openLog(settings: Settings, logger: Logger): Promise<Log> {
   if (settings.kafkaBrokers.length > 0)
     return (await import('../log/kafka/index.ts')).openKafkaLog(settings, logger);
-  return (await import('../log/sqlite.ts')).openSqliteLog(settings, logger);
+  return (await import('../log/sqlite/index.ts')).openSqliteLog(settings, logger);
 }
 
 export async function openStore(settings: Settings): Promise<Store> {

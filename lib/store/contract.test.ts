@@ -1,29 +1,30 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { exampleOf } from '../../test/support/examples.ts';
+import { scratchFolder } from '../../test/support/scratch.ts';
 import { noStack, stackEnv } from '../../test/support/stack.ts';
 import { readSettings } from '../runtime/settings.ts';
 import { openInfluxStore } from './influx.ts';
 import { openSqliteStore } from './sqlite.ts';
 import { tables, type Query, type ResultType, type Store } from './store.ts';
 
-const dataDir = mkdtempSync(join(tmpdir(), 'truestride-store-'));
-afterAll(() => rmSync(dataDir, { recursive: true }));
+const dataDir = scratchFolder();
 
 const T = Date.UTC(2026, 0, 5);
 const activity = (user: string, device: string, start: number, label = 'walking') =>
   exampleOf('Activity', { user, device, start, label });
 
-describe.for([
+const backEnds = [
   { name: 'SQLite', skip: false, open: async () => openSqliteStore({ dataDir }) },
   { name: 'InfluxDB', skip: noStack, open: () => openInfluxStore(readSettings({}, stackEnv())) },
-])('the store on $name', ({ skip, open }) => {
-  if (skip) return test.skip('needs the servers');
+];
+
+describe.for(backEnds)('the store on $name', ({ skip, open }) => {
+  beforeEach((context) => context.skip(skip, 'needs the servers'));
   let store: Store;
-  beforeAll(async () => void (store = await open()));
-  afterAll(() => store.close());
+  beforeAll(async () => {
+    if (!skip) store = await open();
+  });
+  afterAll(() => store?.close());
 
   async function pages<Type extends ResultType>(type: Type, query: Partial<Query>) {
     const items = [];

@@ -35,7 +35,7 @@ const layouts = new Map(
         field,
         name: field.name === 'time' ? 'time_' : field.name,
         tag: field.name === 'user' || table.key.includes(field.name),
-        type: FIELD_TYPES[typeof inner === 'object' && 'type' in inner ? inner.type : String(inner)],
+        type: FIELD_TYPES[typeof inner === 'string' ? inner : 'type' in inner ? inner.type : 'union'],
       };
     };
     return [[name, fields.map(columnOf)]];

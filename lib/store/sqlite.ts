@@ -1,23 +1,19 @@
 import { join } from 'node:path';
-import { z } from 'zod';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { decode, encode } from '../../schemas/codec.ts';
 import type { RecordOf, Result } from '../../schemas/records.ts';
-import { Refusal } from '../refusal.ts';
 import type { Settings } from '../runtime/settings.ts';
-import { openDatabase, type Database, type Statement } from '../sqlite.ts';
+import { openDatabase, RESULTS_FILE, scrub, type Database, type Statement } from '../sqlite.ts';
+import { cursorOf, orderOf, readCursor, revisionOf, valuesOf, type Value } from './order.ts';
 import { tables, type Page, type Query, type ResultType, type Store } from './store.ts';
-
-type Value = string | number;
 
 /** The embedded store: a table for each result, which holds its Avro record under its time, user and key. */
 export function openSqliteStore(settings: Pick<Settings, 'dataDir'>): Store {
-  return new SqliteStore(openDatabase(join(settings.dataDir, 'results.sqlite')));
+  return new SqliteStore(openDatabase(join(settings.dataDir, RESULTS_FILE)));
 }
 
-const orderOf = (type: ResultType) => [tables[type].time, 'user', ...tables[type].key];
 const quoted = (names: string[]) => names.map((name) => `"${name}"`).join(', ');
 const marks = (items: unknown[]) => items.map(() => '?').join(', ');
-const valuesOf = (result: Result) => orderOf(result.type).map((name): Value => Reflect.get(result, name));
 
 class SqliteStore implements Store {
   readonly #database: Database;
@@ -25,6 +21,7 @@ class SqliteStore implements Store {
 
   constructor(database: Database) {
     this.#database = database;
+    database.exec('BEGIN');
     for (const type of Object.keys(tables) as ResultType[]) {
       const { name, time, key } = tables[type];
       const order = orderOf(type);
@@ -35,14 +32,13 @@ class SqliteStore implements Store {
         DO UPDATE SET revision = excluded.revision, record = excluded.record WHERE excluded.revision >= revision`;
       this.#upserts.set(type, database.prepare(upsert));
     }
+    database.exec('COMMIT');
   }
 
   async write(results: Result[]): Promise<void> {
     this.#database.transaction(() => {
       for (const result of results) {
-        this.#upserts
-          .get(result.type)!
-          .run(...valuesOf(result), 'revision' in result ? result.revision : 0, encode(result));
+        this.#upserts.get(result.type)!.run(...valuesOf(result), revisionOf(result), encode(result));
       }
     })();
   }
@@ -70,19 +66,16 @@ class SqliteStore implements Store {
     const page = rows.slice(0, query.limit);
     return {
       items: page.map(([record]) => decode(record) as RecordOf<Type>),
-      next:
-        rows.length > page.length
-          ? Buffer.from(JSON.stringify(page.at(-1)!.slice(1))).toString('base64url')
-          : null,
+      next: rows.length > page.length ? cursorOf(page.at(-1)!.slice(1)) : null,
     };
   }
 
   async erase(type: ResultType, user: string): Promise<void> {
-    this.#database.prepare(`DELETE FROM "${tables[type].name}" WHERE user = ?`).run(user);
+    await this.#delete(type, 'user = ?', user);
   }
 
   async expire(type: ResultType, before: number): Promise<void> {
-    this.#database.prepare(`DELETE FROM "${tables[type].name}" WHERE "${tables[type].time}" < ?`).run(before);
+    await this.#delete(type, `"${tables[type].time}" < ?`, before);
   }
 
   async ping(): Promise<void> {
@@ -92,15 +85,14 @@ class SqliteStore implements Store {
   async close(): Promise<void> {
     this.#database.close();
   }
-}
 
-function readCursor(cursor: string, length: number): Value[] {
-  try {
-    return z
-      .array(z.union([z.string(), z.number()]))
-      .length(length)
-      .parse(JSON.parse(Buffer.from(cursor, 'base64url').toString()));
-  } catch {
-    throw new Refusal('The cursor is not the `next` of an earlier answer to this list.', 400);
+  /** In parts, so that a large deletion holds up nothing else. */
+  async #delete(type: ResultType, condition: string, value: Value): Promise<void> {
+    const table = `"${tables[type].name}"`;
+    const part = this.#database.prepare(
+      `DELETE FROM ${table} WHERE rowid IN (SELECT rowid FROM ${table} WHERE ${condition} LIMIT 2000)`,
+    );
+    while (part.run(value).changes > 0) await nextTurn();
+    scrub(this.#database);
   }
 }

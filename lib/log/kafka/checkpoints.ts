@@ -1,16 +1,15 @@
 import type { Message } from 'kafkajs';
-import { Refusal } from '../../refusal.ts';
+import { FORMAT, refuseNewer } from '../../format.ts';
 import { MINUTE } from '../../time.ts';
 import type { Lease, Snapshot } from '../log.ts';
 import { PRODUCER } from './appender.ts';
-import { persist, RETRY, type Connections } from './client.ts';
-import { edgesOf, fetchFrom } from './fetch.ts';
+import { RETRY, type Connections } from './client.ts';
+import { messagesOf } from './fetch.ts';
 import type { Deployment } from './index.ts';
 import { inRequests } from './messages.ts';
 
 /** Holds `{format, offset}` as JSON. The state's own keys are stored behind a dot. */
 const POSITION_KEY = 'position';
-const FORMAT = 1;
 
 export interface KafkaLease extends Lease {
   /** Undefined before the first checkpoint. */
@@ -49,10 +48,7 @@ export async function takeLease(
     await producer.connect();
     await (await producer.transaction()).abort();
     // 2. Only then read it.
-    const { snapshot, offset } = await persist(
-      () => restore(connections, stateTopic, partition),
-      connections.refresh,
-    );
+    const { snapshot, offset } = await restore(connections, stateTopic, partition);
     return {
       partition,
       snapshot,
@@ -87,28 +83,19 @@ export async function takeLease(
   }
 }
 
-async function restore({ cluster }: Connections, topic: string, partition: number) {
-  const at = { topic, partition };
-  let [[from], [end]] = await Promise.all([edgesOf(cluster, 'start', [at]), edgesOf(cluster, 'end', [at])]);
+async function restore(connections: Connections, topic: string, partition: number) {
   const snapshot: Snapshot = new Map();
   let offset: number | undefined;
-  while (from < end) {
-    const [{ messages, next }] = await fetchFrom(cluster, [{ ...at, offset: from }], 100);
-    for (const message of messages) {
-      const key = String(message.key);
-      if (key === POSITION_KEY) offset = offsetIn(String(message.value), topic);
-      // Copied, so that a small value does not keep its whole fetch in memory.
-      else if (message.value) snapshot.set(key.slice(1), Buffer.from(message.value));
-      else snapshot.delete(key.slice(1));
+  for await (const message of messagesOf(connections, topic, partition)) {
+    const key = String(message.key);
+    if (key === POSITION_KEY) {
+      const position = JSON.parse(String(message.value));
+      refuseNewer(position.format, topic);
+      offset = position.offset;
     }
-    from = next;
+    // Copied, so that a small value does not keep its whole fetch in memory.
+    else if (message.value) snapshot.set(key.slice(1), Buffer.from(message.value));
+    else snapshot.delete(key.slice(1));
   }
   return { snapshot, offset };
-}
-
-function offsetIn(position: string, topic: string): number {
-  const { format, offset } = JSON.parse(position);
-  if (format > FORMAT)
-    throw new Refusal(`${topic} was written by a newer Truestride (format ${format}). Upgrade this one.`);
-  return offset;
 }

@@ -1,5 +1,6 @@
 import type { Cluster, KafkaMessage } from 'kafkajs';
 import { createRequire } from 'node:module';
+import { persist, type Connections } from './client.ts';
 
 const READ_COMMITTED = 1;
 
@@ -92,4 +93,28 @@ export async function edgesOf(
     if (!answer) throw new Error(`Partition ${partition} of ${topic} has no leader.`);
     return Number(answer.offset);
   });
+}
+
+/** Every message that a partition holds now. */
+export async function* messagesOf(
+  { cluster, refresh }: Connections,
+  topic: string,
+  partition: number,
+): AsyncGenerator<KafkaMessage> {
+  const at = { topic, partition };
+  const edge = async (which: 'start' | 'end') =>
+    (await persist(() => edgesOf(cluster, which, [at]), refresh))[0];
+  const end = await edge('end');
+  for (let offset = await edge('start'); offset < end;) {
+    const [{ messages, next }] = await persist(
+      () => fetchFrom(cluster, [{ ...at, offset }], 100),
+      async () => {
+        await refresh();
+        // Retention may have overtaken the reading.
+        offset = Math.max(offset, await edge('start'));
+      },
+    );
+    yield* messages;
+    offset = next;
+  }
 }

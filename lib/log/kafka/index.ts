@@ -2,11 +2,13 @@ import type { Kafka } from 'kafkajs';
 import type { Logger } from 'pino';
 import { messageOf, Refusal } from '../../refusal.ts';
 import type { Settings } from '../../runtime/settings.ts';
-import type { Log } from '../log.ts';
-import { Appender } from './appender.ts';
+import { TOPICS, type Log, type NewEntry } from '../log.ts';
+import { Appender, PRODUCER } from './appender.ts';
+import { backlogOf } from './backlog.ts';
 import { connectionsOf, kafkaClient, persist } from './client.ts';
-import { edgesOf } from './fetch.ts';
+import { messagesOf } from './fetch.ts';
 import { follow } from './follower.ts';
+import { entryOf } from './messages.ts';
 import { subscribe } from './subscription.ts';
 import { Topics } from './topics.ts';
 
@@ -22,7 +24,10 @@ export async function openKafkaLog(settings: Settings, logger: Logger): Promise<
   const kafka = kafkaClient(settings, logger);
   const admin = kafka.admin();
   const topics = new Topics(admin, settings);
-  const connections = connectionsOf(kafka, [topics.name('samples')]);
+  const connections = connectionsOf(
+    kafka,
+    TOPICS.map((topic) => topics.name(topic)),
+  );
   const { cluster, refresh } = connections;
   const disconnect = () => Promise.all([admin.disconnect(), cluster.disconnect()]);
   try {
@@ -41,8 +46,12 @@ export async function openKafkaLog(settings: Settings, logger: Logger): Promise<
 
   const deployment = { kafka, topics, logger };
   const appender = new Appender(kafka, topics, settings.kafkaLingerMs);
-  const partitionsOf = (topic: string) =>
-    Array.from({ length: topics.partitions }, (_, partition) => ({ topic: topics.name(topic), partition }));
+  const partitioner = PRODUCER.createPartitioner();
+  const partitionOf = (key: string) => {
+    const topic = topics.name('samples');
+    const partitionMetadata = cluster.findTopicPartitionMetadata(topic);
+    return partitioner({ topic, partitionMetadata, message: { key, value: null } });
+  };
   const running = new Set<{ stop(): Promise<void> }>();
   /** Stops it with the log, and only once. */
   function own<Part extends { stop(): Promise<void> }>(part: Part): Part {
@@ -51,48 +60,46 @@ export async function openKafkaLog(settings: Settings, logger: Logger): Promise<
     running.add(owned);
     return owned;
   }
+
   let retention: Promise<void> | undefined;
+  let nudging: NodeJS.Timeout | undefined;
+  async function keepRetention() {
+    // Only a write closes a segment, and the registry may see none for weeks after an erasure.
+    const nudge = Array.from({ length: topics.partitions }, (_, partition): NewEntry => ({
+      topic: 'registry',
+      key: '',
+      value: null,
+      partition,
+    }));
+    nudging = setInterval(() => void appender.append(nudge).catch(() => {}), topics.segmentMs);
+    await topics
+      .applyRetention()
+      .catch((error) => logger.warn(`Cannot set the topics' retention: ${causeOf(error)}`));
+  }
 
   return {
     partitions: topics.partitions,
+    partitionOf,
     append: (entries) => appender.append(entries),
     follow: async (...request) => own(await follow(deployment, ...request)),
 
     async consume(...request) {
       // By services only: a command that is run without their settings must not shorten it.
-      retention ??= topics
-        .applyRetention()
-        .catch((error) => logger.warn(`Cannot set the topics' retention: ${causeOf(error)}`));
-      await retention;
+      await (retention ??= keepRetention());
       return own(await persist(() => subscribe(deployment, ...request)));
     },
 
-    backlog: (task, topic) =>
-      persist(async () => {
-        const partitions = partitionsOf(topic);
-        await cluster.addTargetTopic(topics.name(topic));
-        const groupId = topics.name(task);
-        const coordinator = await cluster.findGroupCoordinator({ groupId });
-        const { responses } = await coordinator.offsetFetch({
-          groupId,
-          topics: [
-            {
-              topic: topics.name(topic),
-              partitions: partitions.map(({ partition }) => ({ partition, offset: '' })),
-            },
-          ],
-        });
-        const [starts, ends] = await Promise.all([
-          edgesOf(cluster, 'start', partitions),
-          edgesOf(cluster, 'end', partitions),
-        ]);
-        return responses[0].partitions.reduce(
-          (sum, { partition, offset }) => sum + ends[partition] - Math.max(starts[partition], Number(offset)),
-          0,
-        );
-      }, refresh),
+    async *entriesOf(topic, key) {
+      for (const partition of key === undefined ? Array(topics.partitions).keys() : [partitionOf(key)]) {
+        for await (const message of messagesOf(connections, topics.name(topic), partition)) {
+          if (key === undefined || String(message.key) === key) yield entryOf(topic, partition, message);
+        }
+      }
+    },
 
-    hasRun: (task) => topics.hasState(task),
+    backlog: (read) => persist(() => backlogOf(admin, cluster, topics, read), refresh),
+
+    hasRun: (task) => topics.hasStateOf(task),
 
     async ping() {
       await refresh();
@@ -106,6 +113,7 @@ export async function openKafkaLog(settings: Settings, logger: Logger): Promise<
     },
 
     async close() {
+      clearInterval(nudging);
       await Promise.all([...running].map((part) => part.stop()));
       await appender.close();
       await disconnect();

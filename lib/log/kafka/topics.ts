@@ -31,14 +31,14 @@ export class Topics {
     this.partitions = this.#settings.kafkaPartitions;
     [this.partitions] = await this.#create([[this.name('samples'), this.#expiring()]]);
     await this.#createAlike(
-      TOPICS.map((topic) => [this.name(topic), topic === 'registry' ? COMPACTED : this.#expiring()]),
+      TOPICS.map((topic) => [this.name(topic), topic === 'registry' ? this.#compacted() : this.#expiring()]),
     );
   }
 
   /** The topic of a task's checkpoints. */
   async stateOf(task: string): Promise<string> {
     const topic = this.name(`${task}-state`);
-    await this.#createAlike([[topic, COMPACTED]]);
+    await this.#createAlike([[topic, this.#compacted()]]);
     return topic;
   }
 
@@ -46,15 +46,19 @@ export class Topics {
     return (await this.#admin.listTopics()).includes(this.name(`${task}-state`));
   }
 
+  async hasStateOf(task: string): Promise<boolean> {
+    return (await this.#admin.listTopics()).includes(this.name(`${task}-state`));
+  }
+
   /** Brings existing topics to the retention of the settings, and leaves their other overrides as they are. */
   async applyRetention(): Promise<void> {
     const type = kafkajs.ConfigResourceTypes.TOPIC;
-    const wanted = this.#expiring();
+    const states = (await this.#admin.listTopics()).filter(
+      (name) => name.startsWith(this.name('')) && name.endsWith('-state'),
+    );
+    const compacted = [this.name('registry'), ...states];
     const { resources } = await this.#admin.describeConfigs({
-      resources: TOPICS.filter((topic) => topic !== 'registry').map((topic) => ({
-        type,
-        name: this.name(topic),
-      })),
+      resources: [...TOPICS.map((topic) => this.name(topic)), ...states].map((name) => ({ type, name })),
       includeSynonyms: false,
     });
     const changed = resources.flatMap(({ resourceName: name, configEntries }) => {
@@ -63,16 +67,34 @@ export class Topics {
           .filter(({ configSource }) => configSource === kafkajs.ConfigSource.TOPIC_CONFIG)
           .map(({ configName, configValue }) => [configName, configValue]),
       );
-      if (overrides['retention.ms'] === String(wanted['retention.ms'])) return [];
+      const wanted = compacted.includes(name) ? this.#compacted() : this.#expiring();
+      if (entriesOf(wanted).every((entry) => overrides[entry.name] === entry.value)) return [];
       return [{ type, name, configEntries: entriesOf({ ...overrides, ...wanted }) }];
     });
     if (changed.length > 0) await this.#admin.alterConfigs({ validateOnly: false, resources: changed });
   }
 
+  /** Kafka deletes and compacts only closed segments, so a segment must be short beside the retention. */
+  get segmentMs(): number {
+    return Math.ceil(Math.min((this.#settings.logRetentionDays * DAY) / 4, 6 * HOUR));
+  }
+
   #expiring(): Config {
-    const retention = Math.round(this.#settings.logRetentionDays * DAY);
-    // Kafka deletes whole segments, so a segment must be short beside the retention.
-    return { 'retention.ms': retention, 'segment.ms': Math.ceil(Math.min(retention / 4, 6 * HOUR)) };
+    return {
+      'retention.ms': Math.round(this.#settings.logRetentionDays * DAY),
+      'segment.ms': this.segmentMs,
+    };
+  }
+
+  /** Small segments, so that reading the topic costs little more than its content, and deletions leave in time. */
+  #compacted(): Config {
+    return {
+      'cleanup.policy': 'compact',
+      'segment.bytes': 2 * MAX_RECORD_BYTES,
+      'segment.ms': this.segmentMs,
+      'max.compaction.lag.ms': this.segmentMs,
+      'delete.retention.ms': this.segmentMs,
+    };
   }
 
   async #createAlike(topics: Array<[string, Config]>): Promise<void> {
@@ -113,14 +135,6 @@ export class Topics {
 }
 
 type Config = Record<string, string | number>;
-
-/** Small segments, because the newest is never compacted: reading such a topic costs little more than its content. */
-const COMPACTED: Config = {
-  'cleanup.policy': 'compact',
-  'segment.bytes': 2 * MAX_RECORD_BYTES,
-  'segment.ms': HOUR,
-  'max.compaction.lag.ms': DAY,
-};
 
 function entriesOf(config: Config) {
   return Object.entries(config).map(([name, value]) => ({ name, value: String(value) }));
