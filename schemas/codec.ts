@@ -1,4 +1,5 @@
 import avro from 'avsc';
+import { pooled } from '../lib/signal/floats.ts';
 import { schemas } from './files.ts';
 import type { AnyRecord } from './records.ts';
 
@@ -10,7 +11,9 @@ function packed(Floats: Float32ArrayConstructor | Float64ArrayConstructor) {
     }
     override _fromValue(bytes: Buffer) {
       // Copied, because the bytes need not be aligned.
-      return new Floats(new Uint8Array(bytes).buffer);
+      const floats = pooled<Float32Array | Float64Array>(Floats, bytes.length / Floats.BYTES_PER_ELEMENT);
+      new Uint8Array(floats.buffer, floats.byteOffset, floats.byteLength).set(bytes);
+      return floats;
     }
   };
 }

@@ -32,11 +32,11 @@ export function resample(
     const time = start + row * stepMs;
     const at = row * width + column;
     while (before < last && times[before + 1] <= time) before++;
-    const after = Math.min(before + 1, last);
+    const after = before < last ? before + 1 : last;
     const span = times[after] - times[before];
-    const reach = Math.min(stepMs, time - times[first], times[last] - time);
+    const reach = dense ? Math.min(stepMs, time - times[first], times[last] - time) : 0;
 
-    if (dense && span < reach) {
+    if (span < reach) {
       // A triangular average, as far to one side as to the other.
       let reading = before;
       while (reading > first && times[reading - 1] > time - reach) reading--;
@@ -48,7 +48,7 @@ export function resample(
       }
       for (let c = 0; c < channels; c++) values[at + c] /= total;
     } else {
-      const share = span > 0 ? Math.max(0, (time - times[before]) / span) : 0;
+      const share = span > 0 && time > times[before] ? (time - times[before]) / span : 0;
       for (let c = 0; c < channels; c++) {
         const earlier = source[before * channels + c];
         values[at + c] = earlier + share * (source[after * channels + c] - earlier);

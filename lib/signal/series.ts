@@ -1,9 +1,9 @@
 import type { Series } from '../../schemas/records.ts';
 
 /** The index of the first time that is not before `time`; the length where there is none. */
-export function firstFrom(times: ArrayLike<number>, time: number): number {
+export function firstFrom(times: ArrayLike<number>, time: number, length = times.length): number {
   let low = 0;
-  let high = times.length;
+  let high = length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (times[middle] < time) low = middle + 1;

@@ -1,5 +1,6 @@
 import type { Series, Window } from '../../schemas/records.ts';
 import { hopMs, windowMs, type Stream } from '../models/profile.ts';
+import { pooled } from './floats.ts';
 import { resample } from './resample.ts';
 import { firstFrom } from './series.ts';
 
@@ -34,7 +35,9 @@ export function coverOf(stream: Stream, track: Series | undefined, index: number
   if (first < 0 || last === times.length) return undefined;
 
   let longestSilenceMs = 0;
-  for (let i = first; i < last; i++) longestSilenceMs = Math.max(longestSilenceMs, times[i + 1] - times[i]);
+  for (let i = first; i < last; i++) {
+    if (times[i + 1] - times[i] > longestSilenceMs) longestSilenceMs = times[i + 1] - times[i];
+  }
   if (longestSilenceMs > stream.maxGapMs) return undefined;
   // One hiccup does not make a stream slow.
   const steadyMs = times[last] - times[first] - longestSilenceMs;
@@ -43,15 +46,18 @@ export function coverOf(stream: Stream, track: Series | undefined, index: number
 }
 
 /** The numbers of the windows that the first sensor's gapless runs reach across, in order. */
-export function* windowIndexes(stream: Stream, { times }: Series): Generator<number> {
+export function windowIndexes(stream: Stream, { times }: Series): number[] {
+  const { maxGapMs } = stream;
   const hop = hopMs(stream);
-  for (let first = 0, last = 0; last < times.length; last++) {
-    if (times[last + 1] - times[last] <= stream.maxGapMs) continue;
+  const indexes: number[] = [];
+  for (let first = 0, last = 0; first < times.length; first = ++last) {
+    while (last + 1 < times.length && times[last + 1] - times[last] <= maxGapMs) last++;
     const final = Math.floor((times[last] - spanMs(stream) + SLACK_MS) / hop);
     // Adding 0 turns -0 into 0.
-    for (let index = Math.ceil((times[first] - SLACK_MS) / hop) + 0; index <= final; index++) yield index;
-    first = last + 1;
+    for (let index = Math.ceil((times[first] - SLACK_MS) / hop) + 0; index <= final; index++)
+      indexes.push(index);
   }
+  return indexes;
 }
 
 /** How each sensor covers a window; nothing where a required one does not. */
@@ -73,7 +79,7 @@ export function cutWindow(
   const width = stream.sensors.reduce((sum, sensor) => sum + sensor.channels.length, 0);
   const rows = stream.windowSamples;
   const start = index * hopMs(stream);
-  const target = { values: new Float32Array(rows * width), rows, width, column: 0 };
+  const target = { values: pooled(Float32Array, rows * width), rows, width, column: 0 };
   const missing: string[] = [];
   stream.sensors.forEach(({ channels }, s) => {
     const cover = covers[s];

@@ -1,5 +1,6 @@
 import { hopMs, windowMs, type Stream } from '../../lib/models/profile.ts';
-import { concatRows, firstFrom, ordered, sliceRows } from '../../lib/signal/series.ts';
+import { add, includes, type Ranges } from '../../lib/ranges.ts';
+import { firstFrom } from '../../lib/signal/series.ts';
 import {
   coversOf,
   cutWindow,
@@ -10,7 +11,7 @@ import {
 } from '../../lib/signal/windows.ts';
 import { BACKLOG_MS, DAY, SECOND } from '../../lib/time.ts';
 import type { Series } from '../../schemas/records.ts';
-import { add, includes, type Ranges } from '../../lib/ranges.ts';
+import { extended, without } from './track.ts';
 
 /** How long, in log time, a window waits for a batch or a sensor that seems to be on its way. */
 export const LATENESS_MS = 3 * SECOND;
@@ -37,9 +38,8 @@ export interface Buffered {
 export const emptyBuffer = (): Buffered => ({ tracks: [], cut: [], waiting: new Map(), places: [] });
 
 export function append(buffer: Buffered, sensor: number, series: Series): void {
-  const track = buffer.tracks[sensor];
-  buffer.tracks[sensor] = ordered(track ? concatRows([track, series]) : series);
-  const place = series.times.at(-1)!;
+  buffer.tracks[sensor] = extended(buffer.tracks[sensor], series);
+  const place = series.times[series.times.length - 1];
   const others = buffer.places.filter((other) => Math.abs(other - place) > REACH_MS);
   buffer.places = [place, ...others].slice(0, MAX_PLACES);
 }
@@ -107,20 +107,4 @@ function outOfReach(places: number[], stream: Stream): Ranges {
   const reach = REACH_MS + windowMs(stream) + stream.maxGapMs;
   const sorted = [-Infinity, ...places.toSorted((a, b) => a - b), Infinity];
   return sorted.slice(1).map((place, i) => ({ from: sorted[i] + reach, to: place - reach }));
-}
-
-/** The track less its readings in these sorted spans of time. */
-function without(track: Series, spans: Ranges): Series {
-  const kept: Series[] = [];
-  let row = 0;
-  for (const span of spans) {
-    const from = firstFrom(track.times, span.from);
-    const to = firstFrom(track.times, span.to);
-    if (from >= to) continue;
-    if (from > row) kept.push(sliceRows(track, row, from));
-    row = to;
-  }
-  if (row === 0) return track;
-  const tail = sliceRows(track, row, track.times.length);
-  return kept.length > 0 ? concatRows([...kept, tail]) : tail;
 }

@@ -131,6 +131,12 @@ describe('windowing', () => {
     expect(types).toEqual(['Window', 'Window', 'Enrol']);
   });
 
+  it("drops the samples that follow their device's erasure, and takes those of a new device", () => {
+    const run = newRun().push({ type: 'Erase', user: 'u', id: 'e', devices: ['d'] }, T0);
+    run.push(both(0, 3)).push({ ...both(0, 3), device: 'new' });
+    expect(run.settle().take('Window')).toMatchObject([{ device: 'new' }]);
+  });
+
   it('keeps little of a device, even one that sends only fragments', () => {
     const buffer = emptyBuffer();
     for (let i = 0; i < 2000; i++) {

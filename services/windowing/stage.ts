@@ -1,6 +1,8 @@
 import type { Models } from '../../lib/models/model.ts';
 import type { Profile } from '../../lib/models/profile.ts';
+import { markerOf, NOBODY } from '../../lib/rewards/names.ts';
 import type { Context, Stage } from '../../lib/runtime/stage.ts';
+import { DAY } from '../../lib/time.ts';
 import type { Samples, Series } from '../../schemas/records.ts';
 import { append, emptyBuffer, LATENESS_MS, MEMORY_MS, takeWindows, type Buffered } from './buffer.ts';
 
@@ -8,20 +10,20 @@ interface DeviceState extends Pick<Samples, 'user' | 'device' | 'profile' | 'enr
   buffer: Buffered;
 }
 
+/** Marks an erased user's device, whose samples an ingest that has not heard of it yet may still append. */
+const revokedKey = (device: string) => `${NOBODY}revoked/${markerOf(device)}`;
+
+type Value = DeviceState | 'revoked';
+
 /** Orders each device's samples by event time, and cuts them into windows on its profile's grid. */
-export function windowingStage(models: Models): Stage<DeviceState> {
+export function windowingStage(models: Models): Stage<Value> {
   function profileOf(name: string): Profile {
     const model = models.get(name);
     if (!model) throw new Error(`No model serves the profile "${name}".`);
     return model.profile;
   }
 
-  function sendReady(
-    key: string,
-    state: DeviceState,
-    context: Context<DeviceState>,
-    now = context.now,
-  ): void {
+  function sendReady(key: string, state: DeviceState, context: Context<Value>, now = context.now): void {
     const { user, device, profile, enrolment, buffer } = state;
     for (const { start, end, missing, waveform } of takeWindows(buffer, profileOf(profile), now)) {
       context.send('windows', {
@@ -52,7 +54,9 @@ export function windowingStage(models: Models): Stage<DeviceState> {
       Samples({ user, device, profile, enrolment, series }, context) {
         const sensors = series.map((readings) => sensorOf(profileOf(profile), readings));
         const key = `${user}/${device}`;
-        const state = context.state.get(key) ?? { user, device, profile, enrolment, buffer: emptyBuffer() };
+        const known = context.state.get(key) ?? context.state.peek(revokedKey(device));
+        if (known === 'revoked') return context.drop('erased');
+        const state = known ?? { user, device, profile, enrolment, buffer: emptyBuffer() };
         context.state.set(key, state);
         series.forEach(
           (readings, i) => readings.times.length > 0 && append(state.buffer, sensors[i], readings),
@@ -62,14 +66,20 @@ export function windowingStage(models: Models): Stage<DeviceState> {
       Enrol(command, context) {
         const key = `${command.user}/${command.id}`;
         const state = context.state.get(key);
-        if (state) sendReady(key, state, context, Infinity);
+        if (typeof state === 'object') sendReady(key, state, context, Infinity);
         context.state.delete(key);
         context.send('windows', command);
+      },
+      Erase({ devices }, { state, now }) {
+        for (const key of devices.map(revokedKey)) {
+          state.set(key, 'revoked');
+          state.wakeAt(key, now + DAY);
+        }
       },
     },
     wake(key, context) {
       const state = context.state.get(key)!;
-      if (state.buffer.waiting.size > 0) sendReady(key, state, context);
+      if (state !== 'revoked' && state.buffer.waiting.size > 0) sendReady(key, state, context);
       else context.state.delete(key);
     },
   };
