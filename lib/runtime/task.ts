@@ -4,6 +4,7 @@ import type { DeadLetter } from '../../schemas/records.ts';
 import type { Changes, Entry, Lease, NewEntry, Reader, Snapshot, Topic } from '../log/log.ts';
 import { toEveryPartition } from './records.ts';
 import { messageOf } from '../refusal.ts';
+import { NOBODY } from '../rewards/names.ts';
 import { SECOND } from '../time.ts';
 import { Chain, type Input, type Observer, type Output } from './chain.ts';
 import { isRepeat, type Positions } from './repeats.ts';
@@ -174,7 +175,7 @@ class Recovering implements Reader {
       ordinal = origin === outputs[i - 1]?.origin ? ordinal + 1 : 0;
       const source = { stream, offset: inputs[origin].offset, ordinal };
       const entry = { topic, key, value: encode(record), time, source };
-      if (record.type === 'Tick') entries.push({ ...entry, partition });
+      if (record.type === 'Tick' || key === NOBODY) entries.push({ ...entry, partition });
       // Traces are keyed by movement, so any partition may hold the user's.
       else if (record.type === 'Erase' && topic === 'traces')
         entries.push(...toEveryPartition(entry, this.#host.log));

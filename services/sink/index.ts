@@ -3,12 +3,14 @@ import type { Service } from '../../lib/runtime/service.ts';
 import { runTask } from '../../lib/runtime/task.ts';
 import { startNotifying } from './notify/index.ts';
 import { storingTask } from './results.ts';
+import { startExpiring } from './retention.ts';
 import { tallyOf } from './tally.ts';
 
 export const service: Service = {
   async start(runtime) {
     const store = await runtime.store();
     const tally = tallyOf(runtime.metrics);
+    startExpiring(store, runtime);
     await startNotifying(runtime);
     await Promise.all(
       RESULT_TOPICS.map((topic) => runTask(storingTask(topic, store, runtime.metrics, tally), runtime)),

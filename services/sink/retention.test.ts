@@ -1,11 +1,11 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { readSettings } from '../../lib/runtime/settings.ts';
 import { openSqliteStore } from '../../lib/store/sqlite.ts';
 import { tables } from '../../lib/store/store.ts';
-import { DAY } from '../../lib/time.ts';
+import { DAY, HOUR, MINUTE } from '../../lib/time.ts';
 import { exampleOf } from '../../test/support/examples.ts';
 import { scratchFolder } from '../../test/support/scratch.ts';
-import { expireResults } from './retention.ts';
+import { expireResults, startExpiring } from './retention.ts';
 
 const THEN = Date.parse('2026-01-01');
 const TYPES = ['Activity', 'Alert', 'BoutCredit', 'LedgerDay', 'Payment', 'Account', 'Enrolment'];
@@ -33,4 +33,14 @@ test.each([
 
 test('no retention cuts the appeal period short', async () => {
   expect(await keptAfter(96, { boutRetentionDays: '1', ledgerRetentionDays: '1' })).toEqual(TYPES.slice(1));
+});
+
+test('the sweep goes on each hour, after a failure too', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const expire = vi.fn().mockRejectedValue(new Error('The store is down.'));
+  const warn = vi.fn();
+  startExpiring({ expire }, { settings: readSettings({}, {}), logger: { warn }, onStop() {} });
+  await vi.advanceTimersByTimeAsync(2 * HOUR + MINUTE);
+  expect(warn).toHaveBeenCalledTimes(3);
 });

@@ -1,6 +1,8 @@
+import { messageOf } from '../../lib/refusal.ts';
+import type { Runtime } from '../../lib/runtime/service.ts';
 import type { Settings } from '../../lib/runtime/settings.ts';
 import { tables, type ResultType, type Store } from '../../lib/store/store.ts';
-import { BACKLOG_MS, DAY } from '../../lib/time.ts';
+import { BACKLOG_MS, DAY, HOUR, MINUTE } from '../../lib/time.ts';
 
 /** How long a table's rows are kept, from their own time. A table that is not named here holds windows. */
 function retentionMsOf(type: ResultType, settings: Settings): number {
@@ -18,7 +20,6 @@ function retentionMsOf(type: ResultType, settings: Settings): number {
     Erased: Infinity,
     // These say how things stand now, and go with their user.
     Account: Infinity,
-
     EnrolmentMatch: Infinity,
   };
   // So does a table of one row for each user or device.
@@ -31,4 +32,19 @@ export async function expireResults(store: Store, settings: Settings, now: numbe
     const before = Math.floor(now - retentionMsOf(type, settings));
     if (before > 0) await store.expire(type, before);
   }
+}
+
+/** Deletes what is past its retention: a minute after the start, and then each hour. */
+export function startExpiring(store: Store, { settings, logger, onStop }: Runtime): void {
+  let sweeping: Promise<void> | undefined;
+  const sweep = () => {
+    sweeping ??= expireResults(store, settings, Date.now())
+      .catch((error: unknown) => logger.warn(`Old results stay for another hour: ${messageOf(error)}`))
+      .finally(() => (sweeping = undefined));
+  };
+  const timers = [setTimeout(sweep, MINUTE), setInterval(sweep, HOUR)];
+  onStop(() => {
+    timers.forEach(clearTimeout);
+    return sweeping;
+  });
 }
