@@ -1,4 +1,6 @@
+import { evaluateActivity, type EvaluationOptions } from '../lib/activity/evaluate.ts';
 import { trainActivity, type Report, type TrainingOptions } from '../lib/activity/train.ts';
+import { labelRecording } from './labelling.ts';
 
 interface Printing {
   json?: boolean;
@@ -6,6 +8,10 @@ interface Printing {
 
 export async function trainProfile(data: string, options: TrainingOptions & Printing): Promise<void> {
   print(await trainActivity(data, options), options);
+}
+
+export async function evaluateProfile(data: string, options: EvaluationOptions & Printing): Promise<void> {
+  print(await evaluateActivity(data, options, labelRecording), options);
 }
 
 function print({ figures, text }: Report, { json }: Printing): void {

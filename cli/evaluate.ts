@@ -2,11 +2,17 @@ export interface EvaluateOptions {
   profile: string;
   seed: number;
   json?: boolean;
+  model?: string;
+  crossValidate?: boolean;
+  steps?: number;
 }
 
 /** Models of the public motion sets have protocols of their own; the workbench measures every other. */
 export async function evaluate(data: string, options: EvaluateOptions): Promise<void> {
   switch (options.profile) {
+    case 'phone':
+    case 'waist':
+      return (await import('./activity.ts')).evaluateProfile(data, { ...options, profile: options.profile });
     default:
       return (await import('./workbench.ts')).evaluateTable(data, options);
   }

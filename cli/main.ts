@@ -62,6 +62,9 @@ program
     'phone, waist, gait, fraud, lifting, skeleton, table, or a profile file',
   )
   .option('--seed <n>', 'the same seed gives the same figures', wholeNumber, 1)
+  .option('--model <dir>', 'a model folder to measure in place of the shipped one')
+  .option('--cross-validate', 'phone: also measure the sets without test people; takes many minutes')
+  .option('--steps <n>', 'phone: the training steps of each run of the cross-validation', positiveCount)
   .option('--json', 'print one JSON object a line')
   .action(async (data, options) => (await import('./evaluate.ts')).evaluate(data, options));
 

@@ -4,16 +4,10 @@ import { argmax, range } from '../learn/statistics/summary.ts';
 import { makeFolder, writeModel } from '../models/folder.ts';
 import { Random } from '../random.ts';
 import { logUniform } from './training/augment.ts';
+import { fit } from './training/fit.ts';
 import type { Settings } from './training/recipes.ts';
-import {
-  designOf,
-  fit,
-  studyOf,
-  trialsFor,
-  validate,
-  type Study,
-  type StudyOptions,
-} from './training/study.ts';
+import { designOf, studyOf, trialsFor, type Study, type StudyOptions } from './training/study.ts';
+import { validate } from './training/validate.ts';
 
 export interface TrainingOptions extends StudyOptions {
   out: string;
@@ -27,7 +21,6 @@ export interface Report {
   text: string;
 }
 
-const VALIDATION_FOLD = 0;
 const CANDIDATES = 8;
 
 /** Trains once without the validation people, to measure and calibrate, and then on everybody but the test people. */
@@ -38,16 +31,12 @@ export async function trainActivity(data: string, options: TrainingOptions): Pro
   const best = search[argmax(search.map(({ accuracy }) => accuracy))];
   const study = best ? { ...given, settings: { ...best.settings, steps: given.settings.steps } } : given;
 
-  const { accuracy, people, sharpness } = await validate(
-    study,
-    'Training without the validation people',
-    VALIDATION_FOLD,
-  );
+  const { accuracy, people, sharpness } = await validate(study, 'Training without the validation people');
   const weights = await fit(study, 'Training on all people');
   const training = {
     sets: [...new Set(study.trials.map(({ set }) => set))],
     seed: study.seed,
-    ...study.settings,
+    settings: study.settings,
     validation: { people, accuracy },
   };
   const entries = { kind: 'activity', ...designOf(study, sharpness), training };
@@ -82,7 +71,7 @@ async function tune(study: Study): Promise<Array<{ settings: Settings; accuracy:
     const job = `Trying settings ${i + 1} of ${CANDIDATES}`;
     results.push({
       settings,
-      accuracy: (await validate({ ...study, settings }, job, VALIDATION_FOLD)).accuracy,
+      accuracy: (await validate({ ...study, settings }, job)).accuracy,
     });
   }
   return results;

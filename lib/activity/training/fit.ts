@@ -1,64 +1,76 @@
 import * as tf from '@tensorflow/tfjs-core';
-import { initialWeights, type Architecture } from '../../learn/network/architecture.ts';
+import { createHash } from 'node:crypto';
+import { cachePath } from '../../cache.ts';
+import { initialWeights } from '../../learn/network/architecture.ts';
 import { forward } from '../../learn/network/network.ts';
-import { trainNetwork, type Training } from '../../learn/network/train.ts';
+import { trainNetwork } from '../../learn/network/train.ts';
 import type { Weights } from '../../learn/network/weights.ts';
+import { progressOf } from '../../progress.ts';
 import { Random } from '../../random.ts';
-import type { Trial } from '../../recordings/datasets/index.ts';
-import { Refusal } from '../../refusal.ts';
-import { INPUTS } from '../input.ts';
-import { ACTIVITY_PROFILES, type ActivityProfile } from '../profiles.ts';
-import { stretchDrawer } from './corpus.ts';
-import { layersOf, RECIPES, type Settings } from './recipes.ts';
+import { ACTIVITY_PROFILES } from '../profiles.ts';
+import type { Example } from './examples.ts';
+import { architectureOf } from './recipes.ts';
+import type { Study } from './study.ts';
+
+/** What a run does not see of its study. */
+export interface HeldOut {
+  fold?: number;
+  /** In its set's own words. */
+  activity?: string;
+}
 
 const BATCH = 128;
+/** An example costs as much to make as to learn from, so each is used this often. */
+const USES = 3;
+/** About 1 GB. */
+const MOST_EXAMPLES = 500_000;
 /** The share of labels that are taken to be wrong, such as a pause in a walk. It bounds what one can cost. */
 const MISLABELLED = 0.02;
 /** Keeps every label possible, so that no single window can overrule all its neighbours. */
 const HUMILITY = 0.01;
 
-export function architectureOf(profile: ActivityProfile, settings: Settings): Architecture {
-  const outputs = ACTIVITY_PROFILES[profile].labels.length;
-  return { ...INPUTS[RECIPES[profile].input].shape, ...layersOf(settings), outputs };
-}
-
-/** Draws batches of windows that are cut and changed anew. `credit` is what each label earns for each of them. */
-export function batchDrawer(profile: ActivityProfile, trials: Trial[]) {
-  const recipe = RECIPES[profile];
+/** Trains a network. A run that was broken off goes on, and a finished one is reused. */
+export function fit(study: Study, job: string, heldOut: HeldOut = {}): Promise<Weights> {
+  const { profile, settings, seed } = study;
   const { labels } = ACTIVITY_PROFILES[profile];
-  const drawStretch = stretchDrawer(profile, trials);
-  return (random: Random) => {
-    const inputs: Float32Array[] = [];
-    const credit = new Float32Array(BATCH * labels.length).fill(MISLABELLED / labels.length);
-    for (let tries = 0; inputs.length < BATCH; tries++) {
-      if (tries > 100 * BATCH)
-        throw new Refusal('These recordings are too short or too broken to cut windows from.');
-      const example = recipe.example(drawStretch(random), random);
-      if (!example) continue;
-      for (const label of example.labels) credit[inputs.length * labels.length + labels.indexOf(label)] = 1;
-      inputs.push(INPUTS[recipe.input].of(example.window));
-    }
-    return { inputs, credit };
-  };
-}
-
-export function fitNetwork(
-  profile: ActivityProfile,
-  trials: Trial[],
-  settings: Settings,
-  run: Pick<Training, 'seed' | 'checkpoint' | 'onStep'>,
-): Promise<Weights> {
   const architecture = architectureOf(profile, settings);
-  const drawBatch = batchDrawer(profile, trials);
+  const progress = progressOf(job);
   return trainNetwork({
-    ...run,
     ...settings,
-    weights: initialWeights(architecture, new Random(run.seed)),
+    seed,
+    weights: initialWeights(architecture, new Random(seed)),
+    checkpoint: checkpointOf(study, heldOut),
+    onStep: (done) => progress(done / settings.steps),
     loss(tensors, random) {
-      const { inputs, credit } = drawBatch(random);
+      const batch = batchOf(study, heldOut, random);
+      const inputs = batch.map(({ input }) => input);
+      const credit = new Float32Array(BATCH * labels.length).fill(MISLABELLED / labels.length);
+      batch.forEach((example, i) => {
+        for (const label of example.labels) credit[i * labels.length + labels.indexOf(label)] = 1;
+      });
       const logs = tf.logSoftmax(forward(architecture, tensors, inputs, { rate: settings.dropout, random }));
       const earned = tf.sum(tf.mul(tf.exp(logs), tf.tensor2d(credit, logs.shape)), 1);
       return tf.neg(tf.add<tf.Scalar>(tf.mean(tf.log(earned)), tf.mul(tf.mean(logs), HUMILITY)));
     },
   });
+}
+
+function batchOf({ examples, settings }: Study, { fold, activity }: HeldOut, random: Random): Example[] {
+  const count = Math.min(MOST_EXAMPLES, BATCH * Math.ceil(settings.steps / USES));
+  const batch: Example[] = [];
+  while (batch.length < BATCH) {
+    const example = examples(random.below(count));
+    if (example.source.trial.fold !== fold && example.source.span.activity !== activity) batch.push(example);
+  }
+  return batch;
+}
+
+/** Named by all that decides the weights. One batch stands for the code that makes the examples. */
+function checkpointOf(study: Study, heldOut: HeldOut): string {
+  const { profile, settings, seed, trials } = study;
+  const fingerprint = createHash('sha256')
+    .update(JSON.stringify([settings, seed, heldOut, architectureOf(profile, settings)]))
+    .update(JSON.stringify(trials.map(({ person, recording, spans }) => [person, recording, spans])));
+  for (const { input } of batchOf(study, heldOut, new Random(seed))) fingerprint.update(input);
+  return cachePath(`training/${profile}-${fingerprint.digest('hex').slice(0, 16)}`);
 }

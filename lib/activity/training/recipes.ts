@@ -1,24 +1,27 @@
+import { z } from 'zod';
 import type { Architecture } from '../../learn/network/architecture.ts';
 import type { Signal } from '../../models/model.ts';
 import type { Random } from '../../random.ts';
-import type { InputName } from '../input.ts';
-import type { ActivityProfile } from '../profiles.ts';
+import { INPUTS, type InputName } from '../input.ts';
+import { ACTIVITY_PROFILES, type ActivityProfile } from '../profiles.ts';
 import { vectorOf } from '../vectors.ts';
 import * as change from './augment.ts';
 import { logUniform } from './augment.ts';
 import { windowIn, type Stretch } from './corpus.ts';
 
 /** What `--tune` may change. */
-export interface Settings {
-  steps: number;
-  learningRate: number;
-  weightDecay: number;
-  dropout: number;
+export const settingsSchema = z.object({
+  steps: z.int().positive(),
+  learningRate: z.number(),
+  weightDecay: z.number(),
+  dropout: z.number(),
   /** The filters of the first convolution; the later ones have up to twice as many. */
-  width: number;
-}
+  width: z.int().positive(),
+});
 
-export interface Example {
+export type Settings = z.infer<typeof settingsSchema>;
+
+interface Drawn {
   window: Signal;
   labels: string[];
 }
@@ -27,11 +30,12 @@ export interface Recipe {
   input: InputName;
   settings: Settings;
   /** A training window from the stretch, changed as the field would change it. */
-  example(stretch: Stretch, random: Random): Example | undefined;
+  draw(stretch: Stretch, random: Random): Drawn | undefined;
 }
 
-export function layersOf({ width }: Settings): Pick<Architecture, 'convolutions' | 'hidden'> {
+export function architectureOf(profile: ActivityProfile, { width }: Settings): Architecture {
   return {
+    ...INPUTS[RECIPES[profile].input].shape,
     convolutions: [
       { filters: width, kernel: 6, stride: 2 },
       { filters: 1.5 * width, kernel: 5, stride: 2 },
@@ -39,6 +43,7 @@ export function layersOf({ width }: Settings): Pick<Architecture, 'convolutions'
       { filters: 2 * width, kernel: 3, stride: 1 },
     ],
     hidden: [3 * width],
+    outputs: ACTIVITY_PROFILES[profile].labels.length,
   };
 }
 
@@ -58,7 +63,7 @@ const REACH: Record<string, { pace: Range; gain: Range }> = {
 
 const GESTURE_SHARE = 0.04;
 
-function phoneExample(stretch: Stretch, random: Random): Example | undefined {
+function drawForPhone(stretch: Stretch, random: Random): Drawn | undefined {
   const invented = random.chance(GESTURE_SHARE);
   const labels = invented ? ['other'] : stretch.labels;
   const reach = REACH[labels[0]];
@@ -85,7 +90,7 @@ function phoneExample(stretch: Stretch, random: Random): Example | undefined {
   return { window, labels };
 }
 
-function waistExample(stretch: Stretch, random: Random): Example | undefined {
+function drawForWaist(stretch: Stretch, random: Random): Drawn | undefined {
   const pace = logUniform(random, 0.82, 1.2);
   const window = windowIn(stretch, pace, random);
   if (!window) return undefined;
@@ -111,11 +116,11 @@ export const RECIPES: Record<ActivityProfile, Recipe> = {
   phone: {
     input: 'body-frame',
     settings: { steps: 10_000, learningRate: 0.004, weightDecay: 0.05, dropout: 0.1, width: 32 },
-    example: phoneExample,
+    draw: drawForPhone,
   },
   waist: {
     input: 'device-frame',
     settings: { steps: 3000, learningRate: 0.004, weightDecay: 0.05, dropout: 0.1, width: 32 },
-    example: waistExample,
+    draw: drawForWaist,
   },
 };

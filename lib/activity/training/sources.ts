@@ -15,7 +15,7 @@ type Table = Record<string, [share: number, ...labels: string[]]>;
 const SAMPLE_MS = 1000 / MOTION.rateHz;
 
 const STAIRS = ['upstairs', 'downstairs'];
-const RESTING = ['still', 'other'];
+export const RESTING = ['still', 'other'];
 
 const HAPT_WALKS = { WALKING: 'walking', WALKING_UPSTAIRS: 'upstairs', WALKING_DOWNSTAIRS: 'downstairs' };
 const haptName = (label: string) => (label === 'lying' ? 'LAYING' : label.toUpperCase().replaceAll('-', '_'));
@@ -92,8 +92,8 @@ const TABLES: Record<ActivityProfile, Record<string, Table>> = {
   },
 };
 
-/** WISDM's movements that are no exercise, by the names under which one can be left out of training. */
-export const MOVEMENTS = { 'brushing-teeth': 'G', dribbling: 'P', clapping: 'R' };
+/** WISDM's movements that are no exercise. */
+export const MOVEMENTS = { 'brushing teeth': 'G', dribbling: 'P', clapping: 'R' };
 
 export const readsSet = (profile: ActivityProfile, set: string): boolean =>
   Object.keys(TABLES[profile]).some((source) => source.startsWith(`${set} `));

@@ -1,20 +1,13 @@
-import { createHash } from 'node:crypto';
-import { cachePath } from '../../cache.ts';
 import type { Weights } from '../../learn/network/weights.ts';
-import { argmax, mean, range, sum } from '../../learn/statistics/summary.ts';
 import type { Model } from '../../models/model.ts';
-import { evidenceOf, hindsight, LATER_WINDOWS, nextBelief, type Smoothing } from '../../models/smoothing.ts';
-import { progressOf } from '../../progress.ts';
-import { Random } from '../../random.ts';
 import { FOLDS, readTrials, SET_NAMES, setsIn, type Trial } from '../../recordings/datasets/index.ts';
 import { Refusal } from '../../refusal.ts';
-import { cutWindows } from '../../signal/windows.ts';
 import { activityModel, type Design } from '../model.ts';
 import { ACTIVITY_PROFILES, type ActivityProfile } from '../profiles.ts';
-import { architectureOf, batchDrawer, fitNetwork } from './fit.ts';
+import { examplesOf, type Examples } from './examples.ts';
 import { smoothingOf } from './habits.ts';
-import { RECIPES, type Settings } from './recipes.ts';
-import { readsSet, truthOf } from './sources.ts';
+import { architectureOf, RECIPES, type Settings } from './recipes.ts';
+import { readsSet } from './sources.ts';
 
 export interface StudyOptions {
   profile: ActivityProfile;
@@ -30,6 +23,7 @@ export interface Study {
   seed: number;
   settings: Settings;
   trials: Trial[];
+  examples: Examples;
 }
 
 /** Every trial in the data folder that has labels of the profile. */
@@ -52,7 +46,8 @@ export function studyOf(all: Trial[], { profile, seed, steps, without = [] }: St
     );
   }
   const { settings } = RECIPES[profile];
-  return { profile, seed, trials, settings: { ...settings, steps: steps ?? settings.steps } };
+  const examples = examplesOf(profile, trials, seed);
+  return { profile, seed, trials, examples, settings: { ...settings, steps: steps ?? settings.steps } };
 }
 
 export function designOf({ profile, settings }: Study, sharpness: number): Omit<Design, 'id'> {
@@ -66,73 +61,3 @@ export function designOf({ profile, settings }: Study, sharpness: number): Omit<
 
 export const modelFrom = (study: Study, weights: Weights, sharpness = 1): Model =>
   activityModel({ id: `${study.profile}-trial`, ...designOf(study, sharpness) }, async () => weights);
-
-/** Trains on all people but those of one fold. A run that was broken off goes on, and a finished one is reused. */
-export function fit(study: Study, job: string, heldOut?: number): Promise<Weights> {
-  const { profile, settings, seed } = study;
-  const trials = study.trials.filter(({ fold }) => fold !== heldOut);
-  // A batch stands for the code that makes the examples.
-  const fingerprint = createHash('sha256')
-    .update(JSON.stringify([settings, seed, architectureOf(profile, settings)]))
-    .update(JSON.stringify(trials.map(({ person, recording, spans }) => [person, recording, spans])));
-  for (const input of batchDrawer(profile, trials)(new Random(seed)).inputs) fingerprint.update(input);
-  const checkpoint = cachePath(`training/${profile}-${fingerprint.digest('hex').slice(0, 16)}`);
-  const progress = progressOf(job);
-  return fitNetwork(profile, trials, settings, {
-    seed,
-    checkpoint,
-    onStep: (done) => progress(done / settings.steps),
-  });
-}
-
-export interface Validation {
-  weights: Weights;
-  people: number;
-  /** The share of their windows that are right after smoothing. */
-  accuracy: number;
-  /** The one that fits their windows best. */
-  sharpness: number;
-}
-
-/** Trains without the people of a fold, and tries the result on them. */
-export async function validate(study: Study, job: string, fold: number): Promise<Validation> {
-  const weights = await fit(study, job, fold);
-  const model = modelFrom(study, weights);
-  const predict = await model.loadPredictor();
-  const trials = study.trials.filter((trial) => trial.fold === fold);
-  const answers = trials.flatMap((trial) => {
-    const windows = [...cutWindows(model.profile, trial.tracks)];
-    return smoothed(model.smoothing!, predict(windows.map((window) => model.features(window)))).flatMap(
-      (chances, i) => {
-        const truth = truthOf(study.profile, trial, windows[i]);
-        return truth
-          ? [{ chances, right: truth.labels.includes(model.profile.labels[argmax(chances)]) }]
-          : [];
-      },
-    );
-  });
-
-  const brierScore = (power: number) =>
-    mean(
-      answers.map(({ chances, right }) => {
-        const powers = chances.map((chance) => chance ** power);
-        return (Math.max(...powers) / sum(powers) - Number(right)) ** 2;
-      }),
-    );
-  const powers = range(24).map((i) => (i + 4) / 20);
-  return {
-    weights,
-    people: new Set(trials.map(({ person }) => person)).size,
-    accuracy: mean(answers.map(({ right }) => Number(right))),
-    sharpness: powers[argmax(powers.map((power) => -brierScore(power)))],
-  };
-}
-
-function smoothed(smoothing: Smoothing, probabilities: Float32Array[]): number[][] {
-  const evidence = probabilities.map((each) => evidenceOf(smoothing, each));
-  let belief: number[] | undefined;
-  return evidence.map((own, i) => {
-    belief = nextBelief(smoothing, belief, own);
-    return hindsight(smoothing, belief, evidence.slice(i + 1, i + 1 + LATER_WINDOWS));
-  });
-}

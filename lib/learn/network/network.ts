@@ -31,7 +31,7 @@ export function forward(
     let maps = tf.tensor4d(stack(inputs, 0, rows * channels), [inputs.length, 1, rows, channels]);
     convolutions.forEach(({ stride }, i) => {
       const sums = tf.conv2d(maps, tensors[`conv${i}.kernel`] as tf.Tensor4D, [1, stride], 'same');
-      maps = tf.relu(tf.add<tf.Tensor4D>(sums, tensors[`conv${i}.bias`]));
+      maps = rectified(tf.add<tf.Tensor4D>(sums, tensors[`conv${i}.bias`]));
     });
     parts.push(tf.mean(maps, [1, 2]), tf.max(maps, [1, 2]));
   }
@@ -43,7 +43,7 @@ export function forward(
       tensors[`${name}.bias`],
     );
   let values = tf.concat(parts, 1);
-  hidden.forEach((_, i) => (values = tf.relu(dense(`dense${i}`, values))));
+  hidden.forEach((_, i) => (values = rectified(dense(`dense${i}`, values))));
   return dense('output', values);
 }
 
@@ -65,6 +65,14 @@ export async function loadNetwork(architecture: Architecture, weights: Weights):
     return results;
   };
 }
+
+/** ReLU. TensorFlow.js's own gradient for it takes seven operations, a fifth of a training step; this takes two. */
+const rectified = <Values extends tf.Tensor>(sums: Values): Values => rectifier(sums) as Values;
+const rectifier = tf.customGrad((sums, save) => {
+  const value = tf.relu(sums as tf.Tensor);
+  (save as tf.GradSaveFunc)([value]);
+  return { value, gradFunc: (slope, [kept]) => tf.mul(slope, tf.sign(kept)) };
+});
 
 function stack(inputs: Float32Array[], from: number, length: number): Float32Array {
   const stacked = new Float32Array(inputs.length * length);
