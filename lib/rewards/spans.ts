@@ -6,6 +6,8 @@ export interface Span {
 
 export const overlap = (a: Span, b: Span): boolean => a.start < b.end && b.start < a.end;
 
+export const gapBetween = (a: Span, b: Span): number => Math.max(0, a.start - b.end, b.start - a.end);
+
 export const widen = ({ start, end }: Span, ms: number): Span => ({ start: start - ms, end: end + ms });
 
 export const hull = (a: Span, b: Span): Span => ({

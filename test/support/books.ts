@@ -1,6 +1,7 @@
 // Bouts and findings as the classifier and the checks send them, for tests that start at the ledger.
+import { NO_TERMS } from '../../lib/rewards/credit.ts';
 import { SECOND } from '../../lib/time.ts';
-import type { Bout, Finding } from '../../schemas/records.ts';
+import type { Bout, Decide, Finding } from '../../schemas/records.ts';
 
 /** A finished walk of two steps a second. */
 export function boutOf(user: string, start: number, seconds: number, more: Partial<Bout> = {}): Bout {
@@ -54,5 +55,19 @@ export function findingOf(
     with: others,
     evidence: { reasons: [`The check says ${verdict}.`], plots },
     ...more,
+  };
+}
+
+export function decisionOf(action: Decide['action'], id: string, terms: Partial<Decide> = {}): Decide {
+  return {
+    type: 'Decide',
+    user: 'ann',
+    id,
+    decision: id,
+    action,
+    by: 'rita',
+    note: '',
+    ...NO_TERMS,
+    ...terms,
   };
 }

@@ -3,6 +3,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { idSchema, newId } from '../../../lib/ids.ts';
 import { Refusal } from '../../../lib/refusal.ts';
+import { NO_TERMS } from '../../../lib/rewards/credit.ts';
 import { idOf, LEDGER_TOPICS } from '../../../lib/rewards/names.ts';
 import { timeZoneSchema } from '../../../lib/rewards/time-zone.ts';
 import { entryOf } from '../../../lib/runtime/records.ts';
@@ -40,8 +41,11 @@ export function decisionRoutes(api: Api): void {
     const key = headers.parse(request.headers)['idempotency-key'];
     const command: Decide = {
       type: 'Decide',
-      ...{ id, decision: key ? idOf(terms.user, 'decision', key) : id, by: request.caller.name, note: '' },
-      ...{ target: null, device: null, start: null, end: null, seconds: null, steps: null, timeZone: null },
+      id,
+      decision: key ? idOf(terms.user, 'decision', key) : id,
+      by: request.caller.name,
+      note: '',
+      ...NO_TERMS,
       ...terms,
     };
     const entries = [entryOf('samples', command)];

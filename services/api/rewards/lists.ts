@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { idSchema } from '../../../lib/ids.ts';
 import { Refusal } from '../../../lib/refusal.ts';
+import { isPending } from '../../../lib/rewards/credit.ts';
 import { SECOND } from '../../../lib/time.ts';
 import type { Account, Alert, BoutCredit, Share } from '../../../schemas/records.ts';
 import type { Caller, Role } from '../access.ts';
@@ -17,8 +18,6 @@ export const reviewers: { roles: Role[] } = { roles: ['reviewer'] };
 const anyUser = listQuery.extend({ user: idSchema.optional() });
 const caseQuery = anyUser.extend({ state: z.enum(['open', 'confirmed', 'dismissed']).optional() });
 const tags = ['rewards'];
-
-const isPending = ({ status }: Share) => status === 'pending' || status === 'review';
 
 export function listRoutes(api: Api): void {
   const { http, store } = api;

@@ -53,21 +53,20 @@ async function pack(items: ReviewItem[], minutes: number, measure: Measure): Pro
 
 /** Cases go together when they are about the same time, and about one user or users who name each other. */
 function groupsOf(cases: OpenCase[]): OpenCase[][] {
-  const mentioning = new Map<string, OpenCase[]>();
   const usersOf = (item: OpenCase) => (item.kind === 'replay' ? [item.user] : [item.user, ...item.with]);
-  for (const item of cases) {
-    for (const user of usersOf(item)) mentioning.get(user)?.push(item) ?? mentioning.set(user, [item]);
-  }
+  const mentions = groupBy(
+    cases.flatMap((item) => usersOf(item).map((user) => ({ user, item }))),
+    ({ user }) => user,
+  );
   const left = new Set(cases);
   const groups: OpenCase[][] = [];
   for (const seed of left) {
     const group = [seed];
     left.delete(seed);
     for (const item of group) {
-      const linked = usersOf(item).flatMap((user) =>
-        mentioning.get(user)!.filter((other) => overlap(item, other)),
-      );
-      for (const other of linked) if (left.delete(other)) group.push(other);
+      for (const { item: other } of usersOf(item).flatMap((user) => mentions.get(user)!)) {
+        if (overlap(item, other) && left.delete(other)) group.push(other);
+      }
     }
     groups.push(group);
   }

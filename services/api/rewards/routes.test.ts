@@ -1,5 +1,5 @@
 // The routes on a real server. Bouts and findings are put into its log, so that no model's verdict is assumed.
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { entryOf } from '../../../lib/runtime/records.ts';
 import { HOUR } from '../../../lib/time.ts';
 import { boutOf, findingOf } from '../../../test/support/books.ts';
@@ -21,7 +21,11 @@ const credited = async (user) => (await get(`/v1/users/${user}/account`)).credit
 beforeAll(async () => {
   server = await startServer();
   const records = [
-    ...[honest, lent, unsure, carrier, carried],
+    honest,
+    lent,
+    unsure,
+    carrier,
+    carried,
     findingOf(honest, 'genuine'),
     findingOf(lent, 'fraud'),
     findingOf(unsure, 'doubtful'),
@@ -30,9 +34,8 @@ beforeAll(async () => {
     findingOf(carried, 'fraud', { check: 'several-phones', with: ['bob'] }),
   ];
   await server.runtime.log.append(records.map((record) => entryOf('samples', record)));
-  await eventually(async () =>
-    expect([await credited('ann'), (await get('/v1/alerts')).items.length]).toEqual([100, 3]),
-  );
+  await vi.waitUntil(async () => (await get('/v1/alerts')).items.length === 3, 90_000);
+  await eventually(() => get('/v1/users/cat/account'));
 });
 afterAll(() => server.stop());
 

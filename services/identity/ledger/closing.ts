@@ -1,10 +1,11 @@
 // The passing of time: pending credit meets its deadline, and what can no longer change leaves the state.
+import { isPending } from '../../../lib/rewards/credit.ts';
 import { runsOf } from '../../../lib/rewards/spans.ts';
 import { BACKLOG_MS, DAY } from '../../../lib/time.ts';
-import type { BookedBout, Books, Ruling } from './books.ts';
+import type { BookedBout, Ruling } from './account.ts';
+import type { Books } from './books.ts';
 import { dueOf } from './credit.ts';
 import { post } from './posting.ts';
-import { isPending } from './tally.ts';
 import { REACH_MS } from './verdicts.ts';
 
 /** Until then another device's backlog, or a finding from one, may still arrive. */
@@ -17,13 +18,13 @@ export function close(books: Books): void {
 }
 
 function meetDeadlines(books: Books): void {
-  for (const bout of books.bouts()) {
+  for (const bout of books.sheets.bouts()) {
     if (bout.lapsed !== null || !bout.postings.some(isPending)) continue;
     if (books.now < dueOf(bout, books)) {
       books.closeBy(dueOf(bout, books));
       continue;
     }
-    books.edit(bout);
+    books.sheets.edit(bout);
     bout.lapsed = books.policy.pendingPolicy;
     books.change({
       start: bout.start,
@@ -54,8 +55,8 @@ function dropSettled(books: Books): void {
   const closeFrom = (time: number) => books.closeBy(time + DAY);
 
   const items = [
-    ...books.bouts().map((item) => ({ item, until: keepBoutUntil(item) })),
-    ...books.findings().map((item) => ({ item, until: openUntil(item) })),
+    ...books.sheets.bouts().map((item) => ({ item, until: keepBoutUntil(item) })),
+    ...books.sheets.findings().map((item) => ({ item, until: openUntil(item) })),
     ...account.incidents.map((item) => ({ item, until: appealUntil(item) })),
   ].map((entry) => ({ ...entry, start: entry.item.start, end: entry.item.end }));
   for (const run of runsOf(items, REACH_MS)) {
@@ -67,11 +68,12 @@ function dropSettled(books: Books): void {
     account.closedBefore = Math.max(account.closedBefore, run.end);
     for (const { item } of run.items) {
       if ('kind' in item) account.incidents = account.incidents.filter((incident) => incident !== item);
-      else books.remove(item);
+      else if ('check' in item) books.removeFinding(item);
+      else books.sheets.remove(item);
     }
   }
 
-  const inUse = new Set(books.bouts().flatMap(({ postings }) => postings.map(({ day }) => day)));
+  const inUse = new Set(books.sheets.bouts().flatMap(({ postings }) => postings.map(({ day }) => day)));
   account.days = Object.fromEntries(
     // A local day ends less than two days after its date's midnight in UTC.
     Object.entries(account.days).filter(

@@ -1,14 +1,17 @@
 // What reviewers decide. Each action checks everything before it changes anything.
+import { isPending, NO_TERMS } from '../../../lib/rewards/credit.ts';
 import type { Span } from '../../../lib/rewards/spans.ts';
 import { Refusal } from '../../../lib/refusal.ts';
 import { DAY, SECOND } from '../../../lib/time.ts';
-import type { Decide, Decision, EnrolmentMatch } from '../../../schemas/records.ts';
-import { ALWAYS, type BookedBout, type Books, type Posting } from './books.ts';
+import type { Decide, Decision, EnrolmentMatch, SignatureChange } from '../../../schemas/records.ts';
+import type { BookedBout, Posting } from './account.ts';
+import type { Books } from './books.ts';
 import { dayOf } from './days.ts';
 import { stateOfAlert } from './incidents.ts';
 import { reconsiderGroups } from './intake.ts';
 import { enter, post, sendTotals } from './posting.ts';
-import { credited, isPending, negate, type Amount } from './tally.ts';
+import { ALWAYS } from './sheets.ts';
+import { credited, negate, type Amount } from './tally.ts';
 
 /** The end of an exemption that has none: the last time that a date can hold. */
 const FOR_GOOD = 8.64e15;
@@ -53,6 +56,12 @@ export function decide({ type: _type, decision: id, ...command }: Decide, books:
   return decision;
 }
 
+/** The gait check has carried it out. What it does to the credit follows with that check's new findings. */
+export function logSignatureChange({ minutes: _minutes, ...change }: SignatureChange, books: Books): void {
+  const effect = { creditedSeconds: 0, creditedSteps: 0, reversedBy: null };
+  books.send({ ...NO_TERMS, ...change, ...effect, ...books.stamp(), type: 'Decision', time: books.now });
+}
+
 const ACTIONS: Record<Decide['action'], (terms: Terms, books: Books) => void> = {
   confirm: (terms, books) => settleCase(terms, books, false),
   dismiss: (terms, books) => settleCase(terms, books, true),
@@ -65,9 +74,9 @@ const ACTIONS: Record<Decide['action'], (terms: Terms, books: Books) => void> = 
   },
   'time-zone'({ id, timeZone }, books) {
     books.account.timeZone = timeZone;
-    for (const bout of books.bouts()) {
+    for (const bout of books.sheets.bouts()) {
       if (bout.start < books.account.closedBefore) continue;
-      books.edit(bout);
+      books.sheets.edit(bout);
       bout.timeZone = books.timeZone;
     }
     reconsiderAll(id, books);
@@ -111,14 +120,14 @@ export function reviseMatch(match: EnrolmentMatch, changes: Partial<EnrolmentMat
 function settleBouts(terms: Terms, books: Books, credit: boolean): void {
   const pendingOnly = terms.device === null;
   for (const bout of pendingOnly ? pendingBouts(terms, books) : [namedBout(terms, books, credit)]) {
-    books.edit(bout);
+    books.sheets.edit(bout);
     bout.rulings.push({ id: terms.id, time: books.now, credit, pendingOnly });
     reconsider(bout, terms.id, books);
   }
 }
 
 function pendingBouts({ start, end }: Terms, books: Books): BookedBout[] {
-  const bouts = books
+  const bouts = books.sheets
     .bouts({ start: start ?? -Infinity, end: end ?? Infinity })
     .filter(({ open, postings }) => !open && postings.some(isPending));
   if (bouts.length === 0)
@@ -127,7 +136,7 @@ function pendingBouts({ start, end }: Terms, books: Books): BookedBout[] {
 }
 
 function namedBout({ device, start }: Terms, books: Books, credit: boolean): BookedBout {
-  const bout = books.bouts().find((other) => other.device === device && other.start === start);
+  const bout = books.sheets.bouts().find((other) => other.device === device && other.start === start);
   if (!bout) {
     if (start! < books.account.closedBefore) throw new Refusal(`That bout ${SETTLED_FOR_GOOD}`, 409);
     throw new Refusal(
@@ -194,9 +203,9 @@ function reverse({ id, target }: Terms, books: Books): void {
     reviseMatch(match, { state: 'open', decision: null }, books);
     reconsiderGroups(books, id);
   }
-  for (const item of [...account.incidents, ...books.bouts()]) {
+  for (const item of [...account.incidents, ...books.sheets.bouts()]) {
     if (!item.rulings.some((ruling) => ruling.id === target)) continue;
-    if ('device' in item) books.edit(item);
+    if ('device' in item) books.sheets.edit(item);
     item.rulings = item.rulings.filter((ruling) => ruling.id !== target);
     reconsider(item, id, books);
   }

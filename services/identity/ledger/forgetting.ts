@@ -3,18 +3,12 @@ import { markerOf, NOBODY } from '../../../lib/rewards/names.ts';
 import type { Context } from '../../../lib/runtime/stage.ts';
 import { DAY } from '../../../lib/time.ts';
 import type { Evidence, Finding, Forget, Plot } from '../../../schemas/records.ts';
-import {
-  Books,
-  usersOf,
-  stateOf,
-  type Account,
-  type BookedFinding,
-  type Policy,
-  type Sheet,
-} from './books.ts';
+import type { Account, BookedFinding, Policy } from './account.ts';
+import { Books, usersOf, stateOf } from './books.ts';
 import { reviseMatch } from './decisions.ts';
 import { sendAlert } from './incidents.ts';
 import { post } from './posting.ts';
+import { Sheets } from './sheets.ts';
 
 const ERASED_PREFIX = `${NOBODY}erased/`;
 /** Findings that name an erased user can still be on their way here for as long as the pipeline lags. */
@@ -49,19 +43,13 @@ export function forget({ marker }: Forget, context: Context<unknown>, policy: Po
   const names = (item: { with: string[] }) => item.with.some(isErased);
   for (const user of usersOf(context)) {
     const { sheets, matches, incidents } = stateOf<Account>(context).peek(user)!;
-    const findings = sheets.flatMap((day) =>
-      stateOf<Sheet>(context).peek(`${user}/${day}`)!.findings.filter(names),
-    );
-    if (
-      findings.length === 0 &&
-      !matches.some(names) &&
-      !incidents.some(({ sent }) => sent && names(sent.alert))
-    )
-      continue;
+    const findings = new Sheets(user, sheets, stateOf(context)).notable().filter(names);
+    const alerts = incidents.flatMap(({ sent }) => sent?.alert ?? []);
+    if (![...findings, ...matches, ...alerts].some(names)) continue;
 
     const books = new Books(user, context, policy);
     for (const finding of findings) {
-      books.edit(finding);
+      books.sheets.edit(finding);
       finding.with = finding.with.filter((other) => !isErased(other));
     }
     for (const match of matches.filter(names)) reviseMatch(match, scrub(match, isErased), books);
@@ -74,18 +62,14 @@ export function forgetGait(books: Books): void {
   for (const match of books.account.matches)
     reviseMatch(match, { evidence: { ...match.evidence, plots: [] } }, books);
   replot(
-    books.findings().filter(({ check }) => check === 'impostor'),
+    books.sheets.notable().filter(({ check }) => check === 'impostor'),
     () => [],
     books,
   );
 }
 
 function replot(findings: BookedFinding[], keep: (plots: Plot[]) => Plot[], books: Books): void {
-  const state = stateOf<Plot[]>(books.context);
-  for (const key of findings.map((finding) => books.plotsKey(finding))) {
-    const plots = state.peek(key);
-    if (plots) state.set(key, keep(plots));
-  }
+  for (const finding of findings) books.setPlots(finding, keep(books.plotsOf(finding)));
   post(books);
   for (const incident of books.account.incidents) sendAlert(incident, books, true);
 }

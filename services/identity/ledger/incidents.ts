@@ -3,8 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { idOf } from '../../../lib/rewards/names.ts';
 import { overlap, runsOf, widen } from '../../../lib/rewards/spans.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
-import type { Alert, Plot } from '../../../schemas/records.ts';
-import { stateOf, type BookedFinding, type Books, type Incident } from './books.ts';
+import type { Alert } from '../../../schemas/records.ts';
+import type { BookedFinding, Incident } from './account.ts';
+import type { Books } from './books.ts';
 import { total } from './tally.ts';
 import { REACH_MS } from './verdicts.ts';
 
@@ -25,7 +26,7 @@ function accuses({ verdict, check, start }: BookedFinding, { account }: Books): 
 export function regroup(books: Books): void {
   const { account } = books;
   const before = account.incidents;
-  const frauds = books.findings().filter((finding) => accuses(finding, books));
+  const frauds = books.sheets.notable().filter((finding) => accuses(finding, books));
   account.regroup = false;
   account.incidents = KINDS.flatMap((kind) =>
     runsOf(
@@ -69,7 +70,7 @@ const strongestFirst = (a: BookedFinding, b: BookedFinding) =>
 /** Sends an incident's alert, unless it would say what the last one did. */
 export function sendAlert(incident: Incident, books: Books, force = false): void {
   const { id, kind, start, end, replaces, rulings } = incident;
-  const findings = books
+  const findings = books.sheets
     .findings(incident)
     .filter((finding) => finding.check === kind && accuses(finding, books))
     .toSorted(strongestFirst);
@@ -77,13 +78,22 @@ export function sendAlert(incident: Incident, books: Books, force = false): void
   const { fraudScore, threshold, model, reasons } = strongest;
   // A finding that follows onto stairs can speak for bouts that lie outside it.
   const stake = total(
-    books
+    books.sheets
       .bouts(widen(incident, REACH_MS))
       .flatMap(({ postings }) => postings.filter(({ alert }) => alert === id)),
   );
   const alert: Alert = {
     type: 'Alert',
-    ...{ user: books.user, id, revision: 0, kind, start, end, replaces, fraudScore, threshold, model },
+    user: books.user,
+    id,
+    revision: 0,
+    kind,
+    start,
+    end,
+    replaces,
+    fraudScore,
+    threshold,
+    model,
     with: [...new Set(findings.flatMap((finding) => finding.with))].toSorted(),
     devices: [...new Set(findings.map(({ device }) => device))].toSorted(),
     evidence: { reasons, plots: [] },
@@ -95,6 +105,5 @@ export function sendAlert(incident: Incident, books: Books, force = false): void
   const sent = { alert, plotsOf: `${strongest.id}/${strongest.revision}` };
   if (!force && isDeepStrictEqual(sent, incident.sent)) return;
   incident.sent = sent;
-  const plots = stateOf<Plot[]>(books.context).peek(books.plotsKey(strongest)) ?? [];
-  books.send({ ...alert, ...books.stamp(), evidence: { reasons, plots } });
+  books.send({ ...alert, ...books.stamp(), evidence: { reasons, plots: books.plotsOf(strongest) } });
 }

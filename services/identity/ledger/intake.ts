@@ -1,9 +1,10 @@
 // Takes bouts and findings into the books. Nothing is counted until the next posting.
 import { idOf } from '../../../lib/rewards/names.ts';
 import { hull, widen, type Span } from '../../../lib/rewards/spans.ts';
-import { DAY, MINUTE } from '../../../lib/time.ts';
+import { MINUTE } from '../../../lib/time.ts';
 import type { Bout, Finding } from '../../../schemas/records.ts';
-import type { BookedFinding, Books } from './books.ts';
+import type { BookedFinding } from './account.ts';
+import type { Books } from './books.ts';
 import { OPEN_MS } from './closing.ts';
 import { incidentOf } from './verdicts.ts';
 
@@ -15,7 +16,7 @@ const isLate = ({ end }: Span, { now }: Books) => end < now - LATE_MS;
 export function takeBout(record: Bout, books: Books): void {
   const { type: _type, user: _user, exercise: _exercise, ...bout } = record;
   const { device, start } = bout;
-  const known = books
+  const known = books.sheets
     .bouts({ start, end: start + 1 })
     .find((other) => other.device === device && other.start === start);
   if (known && known.revision >= bout.revision) return books.context.drop('stale-revision');
@@ -23,7 +24,7 @@ export function takeBout(record: Bout, books: Books): void {
 
   const span = hull(bout, known ?? bout);
   const fresh = { ...bout, stepsByHop: Uint8Array.from(bout.stepsByHop), seen: books.now };
-  const sheet = books.edit(bout);
+  const sheet = books.sheets.edit(bout);
   const { timeZone, policy } = books;
   if (known) Object.assign(known, fresh);
   else
@@ -37,9 +38,9 @@ export function takeFinding(record: Finding, books: Books): void {
   // A finding's own id may name another user, who could be erased.
   const id = idOf(record.check, record.device, record.id);
   const finding: BookedFinding = { ...fields, id, seen: books.now, reasons: evidence.reasons };
-  const known = books.findings(widen(finding, DAY)).find((other) => other.id === id);
+  const known = books.sheets.findings(widen(finding, MINUTE)).find((other) => other.id === id);
   if (known && known.revision >= finding.revision) return books.context.drop('stale-revision');
-  if (finding.start < books.account.closedBefore && books.bouts(finding).length === 0) {
+  if (finding.start < books.account.closedBefore && books.sheets.bouts(finding).length === 0) {
     return books.context.drop('books-closed');
   }
   if (known?.verdict === 'fraud' && incidentOf(known, books)?.rulings.length) {
@@ -48,9 +49,9 @@ export function takeFinding(record: Finding, books: Books): void {
     Object.assign(finding, hull(finding, known));
   }
 
-  if (known) books.remove(known);
-  books.edit(finding).findings.push(finding);
-  if (finding.verdict === 'fraud') books.context.state.set(books.plotsKey(finding), evidence.plots);
+  if (known) books.removeFinding(known);
+  books.sheets.edit(finding).findings.push(finding);
+  if (finding.verdict === 'fraud') books.setPlots(finding, evidence.plots);
   if (finding.verdict === 'fraud' || known?.verdict === 'fraud') books.account.regroup = true;
   const cause = isLate(finding, books) ? 'late-finding' : 'exercise';
   books.change({ ...hull(finding, known ?? finding), cause, device: finding.device, decision: null });
@@ -78,7 +79,7 @@ export function takeMatch(finding: Finding, books: Books): void {
 
 /** Whether an account's own gait saves its credit among several phones hangs on its enrolment matches. */
 export function reconsiderGroups(books: Books, decision: string | null): void {
-  for (const { check, start, end, device } of books.findings()) {
+  for (const { check, start, end, device } of books.sheets.notable()) {
     if (check !== 'several-phones') continue;
     books.change({ start, end, cause: decision ? 'decision' : 'late-finding', device, decision });
   }

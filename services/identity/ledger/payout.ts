@@ -4,12 +4,13 @@ import { NOBODY } from '../../../lib/rewards/names.ts';
 import type { Context } from '../../../lib/runtime/stage.ts';
 import { SECOND } from '../../../lib/time.ts';
 import type { Pay, Payout } from '../../../schemas/records.ts';
-import { Books, stateOf, usersOf, type Account, type Policy } from './books.ts';
+import type { Account, Policy } from './account.ts';
+import { Books, stateOf, usersOf } from './books.ts';
 import { post } from './posting.ts';
 import { credited, isEmpty, negate, total, type Amount } from './tally.ts';
 
 /** Users paid at each tick. It bounds the memory of a run, and how long live results wait behind it. */
-const USERS_A_TICK = 10_000;
+export const USERS_A_TICK = 5000;
 
 export const RUN_PREFIX = `${NOBODY}payout/`;
 
@@ -76,12 +77,13 @@ const creditOf = ({ ms, steps }: Amount) => ({ creditedSeconds: ms / SECOND, cre
 
 /** Marks all of a user's credit as paid, and gives what that adds: less than nothing where credit was taken back. */
 function settle(user: string, context: Context<unknown>, policy: Policy): Amount | undefined {
-  const accounts = stateOf<Account>(context);
-  const account = accounts.peek(user)!;
+  const account = stateOf<Account>(context).peek(user)!;
   if (account.changes.length > 0) post(new Books(user, context, policy));
+  // Apart from the account, so that a run does not put every account into the next checkpoint.
+  const [paid, key] = [stateOf<Amount>(context), `${user}/paid`];
   const earned = credited(account.totals);
-  const owed = total([earned, negate(account.paid)]);
+  const owed = total([earned, negate(paid.peek(key) ?? total([]))]);
   if (isEmpty(owed)) return undefined;
-  accounts.get(user)!.paid = earned;
+  paid.set(key, earned);
   return owed;
 }

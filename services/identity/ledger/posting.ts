@@ -1,11 +1,14 @@
 // Posting: works out the credit of what has changed, and sends the rows that follow from it.
 import { isDeepStrictEqual } from 'node:util';
+import { isPending } from '../../../lib/rewards/credit.ts';
 import { hull, overlap, widen, type Span } from '../../../lib/rewards/spans.ts';
 import { MINUTE } from '../../../lib/time.ts';
-import type { BookedBout, Books, Change, Posting } from './books.ts';
-import { dueOf, piecesOf, postingsOf, rowOf } from './credit.ts';
+import type { BookedBout, Change, Posting } from './account.ts';
+import type { Books } from './books.ts';
+import { rowOf } from './bout-row.ts';
+import { dueOf, piecesOf, postingsOf } from './credit.ts';
 import { INCIDENT_GAP_MS, regroup, sendAlert } from './incidents.ts';
-import { isPending, ledgerFields, negate, tallyOf, type Tally } from './tally.ts';
+import { ledgerFields, negate, tallyOf, type Tally } from './tally.ts';
 import { REACH_MS, verdictsOf } from './verdicts.ts';
 
 /** Exercise under way adds to one entry for this long, in place of an entry every few seconds. */
@@ -31,15 +34,15 @@ export function post(books: Books): void {
   let touched: Span = changes[0];
   for (const change of changes) {
     // A change reaches whole bouts, and through them the bouts of other devices that they overlap.
-    const reached = books.bouts(widen(change, REACH_MS)).reduce<Span>(hull, change);
-    for (const bout of books.bouts(reached)) {
+    const reached = books.sheets.bouts(widen(change, REACH_MS)).reduce<Span>(hull, change);
+    for (const bout of books.sheets.bouts(reached)) {
       if (done.has(bout)) continue;
       done.add(bout);
       touched = hull(touched, bout);
       const pieces = piecesOf(bout, books, remembered);
       const postings = postingsOf(pieces);
       if (!isDirect(bout) && isDeepStrictEqual(postings, bout.postings)) continue;
-      books.edit(bout);
+      books.sheets.edit(bout);
       const difference = [...postings, ...bout.postings.map(negate)];
       for (const day of enter(books, difference, { ...change, start: bout.start, end: bout.end }))
         days.add(day);
@@ -106,10 +109,7 @@ export function sendTotals(books: Books, days: Iterable<string>): void {
       ...ledgerFields(account.days[day]),
     });
   }
-  const waiting = account.totals.some(isPending)
-    ? books.bouts().filter(({ postings }) => postings.some(isPending))
-    : [];
-  const seen = waiting.reduce((first, bout) => Math.min(first, bout.seen), Infinity);
+  const seen = account.totals.some(isPending) ? books.sheets.pendingSince() : Infinity;
   books.send({
     type: 'Account',
     ...books.stamp(),
@@ -117,7 +117,7 @@ export function sendTotals(books: Books, days: Iterable<string>): void {
     timeZone: account.timeZone,
     exemptUntil: account.exemptions.at(-1)?.end ?? null,
     ...ledgerFields(account.totals),
-    pendingSince: waiting.length > 0 ? seen : null,
-    due: waiting.length > 0 ? dueOf({ seen }, books) : null,
+    pendingSince: seen < Infinity ? seen : null,
+    due: seen < Infinity ? dueOf({ seen }, books) : null,
   });
 }

@@ -2,14 +2,16 @@ import { Refusal } from '../../../lib/refusal.ts';
 import { LEDGER_TOPICS } from '../../../lib/rewards/names.ts';
 import type { Context, Stage } from '../../../lib/runtime/stage.ts';
 import type { Decide, Forget, Outcome } from '../../../schemas/records.ts';
-import { Books, isAccountKey, type Policy } from './books.ts';
+import type { Policy } from './account.ts';
+import { Books, isAccountKey } from './books.ts';
+import { plainRowOf } from './bout-row.ts';
 import { close } from './closing.ts';
-import { plainRowOf } from './credit.ts';
-import { decide } from './decisions.ts';
+import { decide, logSignatureChange } from './decisions.ts';
 import { forget, forgetGait, wasJustErased, withoutErased } from './forgetting.ts';
 import { takeBout, takeFinding, takeMatch } from './intake.ts';
 import { continueRun, RUN_PREFIX, startRun } from './payout.ts';
 import { post } from './posting.ts';
+import { REACH_MS } from './verdicts.ts';
 
 /** Folds bouts, findings and decisions into each user's credit, alerts and payouts. */
 export function ledgerStage(policy: Policy): Stage {
@@ -43,22 +45,16 @@ export function ledgerStage(policy: Policy): Stage {
       },
       Finding(received, context) {
         const finding = withoutErased(received, context);
-        if (finding.check === 'enrolment' && finding.with.length > 0)
-          takeMatch(finding, booksOf(finding.user, context));
-        else if (finding.end <= finding.start) context.drop('empty');
+        if (finding.check === 'enrolment' && received.with.length > 0) {
+          if (finding.with.length > 0) takeMatch(finding, booksOf(finding.user, context));
+        } else if (finding.end <= finding.start) context.drop('empty');
         else takeFinding(finding, booksOf(finding.user, context));
       },
       Decide: (command, context) => answer(command, outcomeOf(command, context), context),
-      SignatureChange({ user, id, action, by, note, device, start }, context) {
-        const books = booksOf(user, context);
-        if (action === 'withdraw-consent') forgetGait(books);
-        books.send({
-          type: 'Decision',
-          ...{ ...books.stamp(), id, time: context.now, action, by, note, device, start },
-          ...{ target: null, end: null, seconds: null, steps: null, timeZone: null, reversedBy: null },
-          creditedSeconds: 0,
-          creditedSteps: 0,
-        });
+      SignatureChange(change, context) {
+        const books = booksOf(change.user, context);
+        if (change.action === 'withdraw-consent') forgetGait(books);
+        logSignatureChange(change, books);
       },
       Pay: (command, context) => startRun(command, context, policy),
       Forget(command, context) {
@@ -73,6 +69,7 @@ export function ledgerStage(policy: Policy): Stage {
       const books = booksOf(key, context);
       post(books);
       if (books.account.closeAt <= context.now) close(books);
+      books.sheets.packBefore(context.now - REACH_MS);
       books.schedule();
     },
   };

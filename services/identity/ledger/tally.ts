@@ -1,3 +1,4 @@
+import { isPending } from '../../../lib/rewards/credit.ts';
 import { SECOND } from '../../../lib/time.ts';
 import type { Share } from '../../../schemas/records.ts';
 
@@ -17,9 +18,6 @@ export interface Part extends Amount {
 
 /** Exercise by status and reason, in a fixed order and without empty parts. */
 export type Tally = Part[];
-
-export const isPending = ({ status }: { status: Status }): boolean =>
-  status === 'pending' || status === 'review';
 
 export const isEmpty = ({ ms, steps }: Amount): boolean => ms === 0 && steps === 0;
 

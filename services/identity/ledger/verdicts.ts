@@ -1,13 +1,14 @@
 // The rules of credit: what the findings and decisions about one device make of each stretch of a bout.
-import { cut, overlap, widen, type Span } from '../../../lib/rewards/spans.ts';
-import { SECOND } from '../../../lib/time.ts';
-import type { BookedBout, BookedFinding, Books, Incident, Ruling } from './books.ts';
+import { cut, gapBetween, overlap, widen, type Span } from '../../../lib/rewards/spans.ts';
+import { MINUTE, SECOND } from '../../../lib/time.ts';
+import type { BookedBout, BookedFinding, Incident, Ruling } from './account.ts';
+import type { Books } from './books.ts';
 import type { Reason, Status } from './tally.ts';
 
 /** Gait is checked in whole strides, so a finding also speaks for this much beyond its ends. */
 const EDGE_MS = 10 * SECOND;
-/** Stairs and very short bouts are no test of gait. They follow a walk that is at most this far away. */
-export const REACH_MS = 30 * SECOND;
+/** Stairs and very short bouts are no test of gait. They follow the nearest walk, if it is at most this far away. */
+export const REACH_MS = 3 * MINUTE;
 
 export interface Verdict {
   status: Status;
@@ -32,7 +33,7 @@ const gravestFirst = (a: BookedFinding, b: BookedFinding) =>
   (a.id < b.id ? -1 : 1);
 
 export function verdictsOf(bout: BookedBout, books: Books): Array<Span & Verdict> {
-  const findings = books
+  const findings = books.sheets
     .findings(widen(bout, REACH_MS))
     .filter(({ device }) => device === bout.device)
     .toSorted(gravestFirst);
@@ -44,15 +45,8 @@ export function verdictsOf(bout: BookedBout, books: Books): Array<Span & Verdict
       ownGait && ownGait.verdict !== 'inconclusive'
         ? ownGait
         : (spread.find((claim) => overlap(claim, piece))?.finding ?? ownGait);
-    return {
-      ...piece,
-      ...judge(
-        bout,
-        gait,
-        direct.filter((finding) => !isGait(finding)),
-        books,
-      ),
-    };
+    const others = direct.filter((finding) => !isGait(finding));
+    return { ...piece, ...judge(bout, gait, others, books) };
   });
 }
 
@@ -61,15 +55,17 @@ const isGait = ({ check }: BookedFinding) => check === 'impostor';
 /** How far the gait findings that reach a conclusion speak beyond their own stretches. */
 function spreadGait(bout: BookedBout, findings: BookedFinding[]): Claim[] {
   const gaits = findings.filter(isGait);
-  const follows = bout.label.endsWith('stairs') || bout.end - bout.start <= EDGE_MS;
+  const concludes = ({ verdict }: BookedFinding) => verdict !== 'inconclusive';
+  if (bout.label.endsWith('stairs') || bout.end - bout.start <= EDGE_MS) {
+    const [finding] = gaits.filter(concludes).toSorted((a, b) => gapBetween(a, bout) - gapBetween(b, bout));
+    return finding ? [{ finding, start: bout.start, end: bout.end }] : [];
+  }
   const inside = gaits.filter((finding) => overlap(finding, bout));
   const first = Math.min(...inside.map(({ start }) => start));
-  return (follows ? gaits : inside)
-    .filter(({ verdict }) => verdict !== 'inconclusive')
-    .map((finding) => {
-      const { start, end } = follows ? bout : widen(finding, EDGE_MS);
-      return { finding, start: finding.start === first ? bout.start : start, end };
-    });
+  return inside.filter(concludes).map((finding) => {
+    const { start, end } = widen(finding, EDGE_MS);
+    return { finding, start: finding.start === first ? bout.start : start, end };
+  });
 }
 
 function judge(
