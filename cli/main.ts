@@ -2,6 +2,7 @@
 import { Command, Option } from 'commander';
 import { packageInfo } from '../lib/package.ts';
 import { Refusal } from '../lib/refusal.ts';
+import { addOperatorCommands } from './operate/commands.ts';
 import { positiveCount, wholeNumber } from './options.ts';
 import { withReadingFlags } from './reading.ts';
 import { withServerFlags } from './remote.ts';
@@ -69,6 +70,7 @@ program
   .action(async (data, options) => (await import('./evaluate.ts')).evaluate(data, options));
 
 addRewardCommands(program);
+addOperatorCommands(program);
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', () => process.exit());

@@ -8,6 +8,8 @@ export type { Database, Statement } from 'better-sqlite3';
 
 export const LOG_FILE = 'log.sqlite';
 export const RESULTS_FILE = 'results.sqlite';
+/** While this file is in a data folder, no server starts there. It says why. */
+export const BARRED_FILE = 'DO-NOT-START';
 
 const BUSY_MS = 5000;
 

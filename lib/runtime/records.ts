@@ -31,7 +31,7 @@ export function followRecords(
 }
 
 /** An unreadable entry is left to the task that consumes the topic, which makes a dead letter of it. */
-export function readable({ value }: Entry): AnyRecord | undefined {
+export function readable({ value }: Pick<Entry, 'value'>): AnyRecord | undefined {
   try {
     return value ? decode(value) : undefined;
   } catch {

@@ -8,6 +8,7 @@ import { NOBODY } from '../rewards/names.ts';
 import { SECOND } from '../time.ts';
 import { Chain, type Input, type Observer, type Output } from './chain.ts';
 import { isRepeat, type Positions } from './repeats.ts';
+import { unwrapped, withResends } from './resend.ts';
 import type { Runtime } from './service.ts';
 import type { AnyStage } from './stage.ts';
 
@@ -55,17 +56,22 @@ export function stageTask(name: string, stages: AnyStage[], host: Host): Task {
       metrics.sent.inc({ stage }, sent);
     },
     dropped: (stage, reason) => metrics.dropped.inc({ stage, reason }),
-    failed(stage, { record, time }, error) {
+    failed(stage, input, error) {
+      const record = unwrapped(input.record);
       const entry = {
         topic: stage.input,
         key: 'user' in record ? record.user : '',
         value: encode(record),
-        time,
+        time: input.time,
       };
       return deadLetter(stage.name, entry, error, host);
     },
   };
-  return { name, input: stages[0].input, open: (snapshot) => new Chain(stages, observer, snapshot) };
+  return {
+    name,
+    input: stages[0].input,
+    open: (snapshot) => new Chain(withResends(stages), observer, snapshot),
+  };
 }
 
 function deadLetter(
@@ -83,6 +89,7 @@ function deadLetter(
     topic,
     time,
     error: messageOf(error),
+    unread: false,
     record: value ?? Buffer.alloc(0),
   };
 }
@@ -156,7 +163,7 @@ class Recovering implements Reader {
         inputs.push({ record: decode(entry.value!), time });
         origins.push(origin);
       } catch (error) {
-        const record = deadLetter(this.#task.name, entry, error, this.#host);
+        const record = { ...deadLetter(this.#task.name, entry, error, this.#host), unread: true };
         unreadable.push({ topic: 'dead-letters', key: entry.key, record, time, origin });
       }
     });

@@ -5,6 +5,7 @@ import type { Api } from './api.ts';
 import { openCommands } from './commands.ts';
 import { servePages } from './dashboard/pages.ts';
 import { sessionRoutes } from './dashboard/session.ts';
+import { deadLetterRoutes } from './dead-letters.ts';
 import { deviceRoutes } from './devices/manage.ts';
 import { ownDeviceRoute } from './devices/own.ts';
 import { liveRoutes } from './live/index.ts';
@@ -19,6 +20,7 @@ const guardedRoutes: Array<(api: Api) => void | Promise<void>> = [
   liveRoutes,
   sessionRoutes,
   rewardRoutes,
+  deadLetterRoutes,
 ];
 
 export const service: Service = {

@@ -1,10 +1,11 @@
 import { EventEmitter, once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { messageOf } from '../../refusal.ts';
+import { messageOf, Refusal } from '../../refusal.ts';
 import type { Settings } from '../../runtime/settings.ts';
-import { lockFolder, LOG_FILE, openDatabase, scrub, type Database } from '../../sqlite.ts';
+import { BARRED_FILE, lockFolder, LOG_FILE, openDatabase, scrub, type Database } from '../../sqlite.ts';
 import { DAY, MINUTE, SECOND } from '../../time.ts';
 import { TOPICS } from '../log.ts';
 import type { Entry, Follower, Lease, Log, NewEntry, Reader, Start, Subscription, Topic } from '../log.ts';
@@ -20,6 +21,8 @@ const SCAN_ENTRIES = 5000;
 export function openSqliteLog(settings: Pick<Settings, 'dataDir' | 'logRetentionDays'>, logger: Logger): Log {
   const lock = lockFolder(settings.dataDir);
   try {
+    const barred = join(settings.dataDir, BARRED_FILE);
+    if (existsSync(barred)) throw new Refusal(`${barred}: ${readFileSync(barred, 'utf8').trim()}`);
     const database = openDatabase(join(settings.dataDir, LOG_FILE));
     return new SqliteLog(database, lock, settings.logRetentionDays * DAY, logger);
   } catch (error) {

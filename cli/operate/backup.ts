@@ -1,0 +1,26 @@
+import { backUp, restore } from '../../lib/store/backup.ts';
+import { readSettings } from '../../lib/runtime/settings.ts';
+
+export async function backupCommand(backup: string, flags: { dataDir?: string }): Promise<void> {
+  const { dataDir } = readSettings(flags);
+  await backUp(dataDir, backup);
+  console.log(
+    `Backed ${dataDir} up into ${backup}. It holds biometric data, so guard it as you do the folder.`,
+  );
+}
+
+export async function restoreCommand(
+  backup: string,
+  { replace, ...flags }: { dataDir?: string; replace?: boolean },
+): Promise<void> {
+  const { dataDir } = readSettings(flags);
+  const { time, laterPayouts } = await restore(backup, dataDir, { replace });
+  console.log(`${dataDir} now stands as it did at ${time}.`);
+  console.log('The next start repeats every erasure in the journal. Revoke again any token revoked since.');
+  if (laterPayouts.length > 0) {
+    console.error(
+      `The backup is older than the payouts ${laterPayouts.join(', ')}. ` +
+        'What they paid counts as unpaid again: set it against the next run.',
+    );
+  }
+}
