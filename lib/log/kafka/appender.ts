@@ -1,4 +1,4 @@
-import kafkajs, { type Kafka, type Message, type Producer } from 'kafkajs';
+import kafkajs, { type ICustomPartitioner, type Kafka, type Message, type Producer } from 'kafkajs';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '../../time.ts';
 import type { NewEntry } from '../log.ts';
@@ -6,8 +6,23 @@ import { RETRY } from './client.ts';
 import { inRequests, messageOfEntry, REQUEST_BYTES, sizeOf } from './messages.ts';
 import { MAX_RECORD_BYTES, type Topics } from './topics.ts';
 
+const MOST_REMEMBERED_KEYS = 100_000;
+
+/** Java's partitioner. kafkajs is slow to hash, so it is asked once a key: all our topics have the same partitions. */
+const createPartitioner: ICustomPartitioner = () => {
+  const hash = kafkajs.Partitioners.DefaultPartitioner();
+  const known = new Map<Message['key'], number>();
+  return (request) => {
+    const { key, partition } = request.message;
+    if (partition !== undefined) return partition;
+    if (known.size === MOST_REMEMBERED_KEYS) known.clear();
+    if (!known.has(key)) known.set(key, hash(request));
+    return known.get(key)!;
+  };
+};
+
 export const PRODUCER = {
-  createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
+  createPartitioner,
   allowAutoTopicCreation: false,
   retry: RETRY,
 };

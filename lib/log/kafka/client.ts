@@ -6,6 +6,7 @@ import type { Logger } from 'pino';
 import { messageOf, Refusal } from '../../refusal.ts';
 import { variableOf, type Settings } from '../../runtime/settings.ts';
 import { SECOND } from '../../time.ts';
+import { frameBatchesQuickly } from './batches.ts';
 
 /** kafkajs retries for ever by default. Here a request fails soon, and the runtime decides what follows. */
 export const RETRY = { retries: 6, initialRetryTime: 50, multiplier: 2, factor: 0.2, maxRetryTime: SECOND };
@@ -16,6 +17,8 @@ const schedule = queue.scheduleCheckPendingRequests;
 queue.scheduleCheckPendingRequests = function (this: { pending: unknown[] }) {
   if (this.pending.length > 0) schedule.call(this);
 };
+
+frameBatchesQuickly();
 
 function tlsOf(settings: Settings): KafkaConfig['ssl'] {
   const [ca, cert, key] = (['kafkaCaFile', 'kafkaCertificateFile', 'kafkaKeyFile'] as const).map((name) => {

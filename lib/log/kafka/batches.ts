@@ -1,0 +1,224 @@
+import { crc32c } from '@node-rs/crc32';
+import type { IHeaders, Message } from 'kafkajs';
+import { createRequire } from 'node:module';
+
+// kafkajs spends longer on framing a record than the pipeline does on labelling it: it makes several buffers
+// and big integers for each. These stand in for its two functions that write and read uncompressed batches.
+// The layout is at https://kafka.apache.org/documentation/#recordbatch.
+
+/** Where each field of a batch's header starts. */
+const AT = {
+  length: 8,
+  magic: 16,
+  crc: 17,
+  attributes: 21,
+  lastOffsetDelta: 23,
+  firstTimestamp: 27,
+  maxTimestamp: 35,
+  producerId: 43,
+  producerEpoch: 51,
+  firstSequence: 53,
+  count: 57,
+  records: 61,
+};
+const [COMPRESSED, APPEND_TIME, TRANSACTIONAL, CONTROL] = [0x07, 0x08, 0x10, 0x20];
+const MOST_VARINT_BYTES = 5;
+
+type Bytes = Buffer | string | null | undefined;
+
+interface Produce {
+  acks: number;
+  timeout: number;
+  transactionalId?: string;
+  producerId?: { toString(): string };
+  producerEpoch?: number;
+  topicData: Array<{ topic: string; partitions: PartitionData[] }>;
+}
+
+interface PartitionData {
+  partition: number;
+  firstSequence?: number;
+  messages: Message[];
+}
+
+const lengthOf = (bytes: Bytes) => (bytes === null || bytes === undefined ? -1 : Buffer.byteLength(bytes));
+const zigzag = (value: number) => ((value << 1) ^ (value >> 31)) >>> 0;
+const varintSize = (value: number) => Math.ceil((32 - Math.clz32(zigzag(value) | 1)) / 7);
+const fieldSize = (bytes: Bytes, length = lengthOf(bytes)) => varintSize(length) + Math.max(0, length);
+const headersOf = ({ headers = {} }: Message) => Object.entries(headers as Record<string, Bytes>);
+
+/** A record's size without its length and its offset. */
+function sizeOf(message: Message): number {
+  const headers = headersOf(message);
+  let size = 2 + fieldSize(message.key) + fieldSize(message.value) + varintSize(headers.length);
+  for (const [name, value] of headers) size += fieldSize(name) + fieldSize(value);
+  return size;
+}
+
+class Cursor {
+  readonly bytes: Buffer;
+  at: number;
+
+  constructor(bytes: Buffer, at = 0) {
+    this.bytes = bytes;
+    this.at = at;
+  }
+
+  writeInt(value: number, size: 2 | 4): void {
+    this.at = this.bytes.writeIntBE(value, this.at, size);
+  }
+
+  writeName(name: string | undefined): void {
+    this.writeInt(lengthOf(name), 2);
+    this.at += this.bytes.write(name ?? '', this.at);
+  }
+
+  writeVarint(value: number): void {
+    let rest = zigzag(value);
+    for (; rest > 0x7f; rest >>>= 7) this.bytes[this.at++] = rest | 0x80;
+    this.bytes[this.at++] = rest;
+  }
+
+  writeField(field: Bytes): void {
+    const length = lengthOf(field);
+    this.writeVarint(length);
+    if (typeof field === 'string') this.bytes.write(field, this.at);
+    else if (field) this.bytes.set(field, this.at);
+    this.at += Math.max(0, length);
+  }
+
+  readVarint(): number {
+    let value = 0;
+    for (let scale = 1, byte = 0x80; byte > 0x7f; scale *= 0x80) {
+      byte = this.bytes[this.at++];
+      value += (byte & 0x7f) * scale;
+    }
+    return value % 2 ? -(value + 1) / 2 : value / 2;
+  }
+
+  readField(): Buffer | null {
+    const length = this.readVarint();
+    return length < 0 ? null : this.bytes.subarray(this.at, (this.at += length));
+  }
+}
+
+function writeBatch(out: Cursor, request: Produce, { messages, firstSequence = 0 }: PartitionData): void {
+  const start = out.at;
+  out.at += AT.records;
+  messages.forEach((message, offset) => {
+    out.writeVarint(sizeOf(message) + varintSize(offset));
+    // No attributes, and the time of the batch.
+    out.writeInt(0, 2);
+    out.writeVarint(offset);
+    out.writeField(message.key);
+    out.writeField(message.value);
+    const headers = headersOf(message);
+    out.writeVarint(headers.length);
+    for (const [name, value] of headers) {
+      out.writeField(name);
+      out.writeField(value);
+    }
+  });
+
+  const batch = out.bytes.subarray(start, out.at).fill(0, 0, AT.records);
+  const now = BigInt(Date.now());
+  batch.writeInt32BE(batch.length - AT.length - 4, AT.length);
+  batch.writeInt8(2, AT.magic);
+  batch.writeInt16BE(request.transactionalId ? TRANSACTIONAL : 0, AT.attributes);
+  batch.writeInt32BE(messages.length - 1, AT.lastOffsetDelta);
+  batch.writeBigInt64BE(now, AT.firstTimestamp);
+  batch.writeBigInt64BE(now, AT.maxTimestamp);
+  batch.writeBigInt64BE(BigInt(request.producerId?.toString() ?? -1), AT.producerId);
+  batch.writeInt16BE(request.producerEpoch ?? 0, AT.producerEpoch);
+  batch.writeInt32BE(firstSequence, AT.firstSequence);
+  batch.writeInt32BE(messages.length, AT.count);
+  batch.writeUInt32BE(crc32c(batch.subarray(AT.attributes)), AT.crc);
+}
+
+/** The body of a Produce request, versions 3 to 7. */
+function produceBody(request: Produce): Buffer {
+  let most = 12 + lengthOf(request.transactionalId ?? '');
+  for (const { topic, partitions } of request.topicData) {
+    most += 6 + lengthOf(topic) + partitions.length * (8 + AT.records);
+    for (const { messages } of partitions) {
+      for (const message of messages) most += sizeOf(message) + 2 * MOST_VARINT_BYTES;
+    }
+  }
+
+  const out = new Cursor(Buffer.allocUnsafe(most));
+  out.writeName(request.transactionalId);
+  out.writeInt(request.acks, 2);
+  out.writeInt(request.timeout, 4);
+  out.writeInt(request.topicData.length, 4);
+  for (const { topic, partitions } of request.topicData) {
+    out.writeName(topic);
+    out.writeInt(partitions.length, 4);
+    for (const data of partitions) {
+      out.writeInt(data.partition, 4);
+      const start = (out.at += 4);
+      writeBatch(out, request, data);
+      out.bytes.writeInt32BE(out.at - start, start - 4);
+    }
+  }
+  return out.bytes.subarray(0, out.at);
+}
+
+/** The records of a whole batch, with what kafkajs needs to leave out those of aborted transactions. */
+function recordsOf(batch: Buffer) {
+  const attributes = batch.readInt16BE(AT.attributes);
+  const firstOffset = Number(batch.readBigInt64BE(0));
+  const appended = (attributes & APPEND_TIME) !== 0;
+  const time = Number(batch.readBigInt64BE(appended ? AT.maxTimestamp : AT.firstTimestamp));
+  const isControlRecord = (attributes & CONTROL) !== 0;
+  const batchContext = {
+    firstOffset: String(firstOffset),
+    lastOffsetDelta: batch.readInt32BE(AT.lastOffsetDelta),
+    producerId: String(batch.readBigInt64BE(AT.producerId)),
+    inTransaction: (attributes & TRANSACTIONAL) !== 0,
+  };
+
+  const cursor = new Cursor(batch, AT.records);
+  return Array.from({ length: batch.readInt32BE(AT.count) }, () => {
+    // Its length and attributes.
+    cursor.readVarint();
+    cursor.at++;
+    const later = cursor.readVarint();
+    const offset = String(firstOffset + cursor.readVarint());
+    const [key, value] = [cursor.readField(), cursor.readField()];
+    const headers: IHeaders = {};
+    for (let left = cursor.readVarint(); left > 0; left--) {
+      headers[String(cursor.readField())] = cursor.readField() ?? undefined;
+    }
+    const timestamp = String(appended ? time : time + later);
+    return { offset, timestamp, key, value, headers, isControlRecord, batchContext };
+  });
+}
+
+/** Must run before the first request, when kafkajs loads these modules. */
+export function frameBatchesQuickly(): void {
+  const require = createRequire(import.meta.url);
+  function replace<Exported>(module: string, wrap: (original: Exported) => Exported): void {
+    const path = require.resolve(`kafkajs/src/protocol/${module}.js`);
+    const replacement = wrap(require(path));
+    require.cache[path]!.exports = replacement;
+  }
+
+  replace<(request: Produce) => object>('requests/produce/v3/request', (original) => (request) => ({
+    ...original(request),
+    encode() {
+      const body = produceBody(request);
+      return { buf: body, buffer: body };
+    },
+  }));
+  replace<(decoder: { buffer: Buffer; offset: number }) => unknown>(
+    'recordBatch/v0/decoder',
+    (original) => (decoder) => {
+      const { buffer, offset } = decoder;
+      const end = offset + AT.length + 4 + buffer.readInt32BE(offset + AT.length);
+      if (end > buffer.length || buffer.readInt16BE(offset + AT.attributes) & COMPRESSED)
+        return original(decoder);
+      decoder.offset = end;
+      return { records: recordsOf(buffer.subarray(offset, end)) };
+    },
+  );
+}
