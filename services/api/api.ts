@@ -26,6 +26,7 @@ export const listQuery = z.object({
   to: unixMs.optional().describe('Items that start before this time.'),
   limit: z.coerce.number().int().min(1).max(10_000).default(1000),
   cursor: z.string().max(1000).optional().describe("The last answer's `next`."),
+  newestFirst: z.stringbool().default(false).describe('Reverse the order.'),
 });
 
 export const pageOf = <Item extends z.ZodType>(item: Item) =>
