@@ -2,6 +2,7 @@
 import { Command, Option } from 'commander';
 import { packageInfo } from '../lib/package.ts';
 import { Refusal } from '../lib/refusal.ts';
+import { addDeviceCommands } from './device-commands.ts';
 import { addOperatorCommands } from './operate/commands.ts';
 import { positiveCount, wholeNumber } from './options.ts';
 import { withReadingFlags } from './reading.ts';
@@ -21,6 +22,7 @@ const withListenFlags = (command: Command) =>
 withListenFlags(program.command('start'))
   .description('run every service in one process')
   .option('--demo', 'stream a simulated fleet through it, in a data folder of its own')
+  .option('--lan', 'let phones on this network connect, and show a QR code for one')
   .action(async (options) => (await import('./serve.ts')).start(options));
 
 withListenFlags(program.command('serve'))
@@ -69,6 +71,7 @@ program
   .option('--json', 'print one JSON object a line')
   .action(async (data, options) => (await import('./evaluate.ts')).evaluate(data, options));
 
+addDeviceCommands(program);
 addRewardCommands(program);
 addOperatorCommands(program);
 

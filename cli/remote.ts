@@ -1,5 +1,6 @@
-import type { Command } from 'commander';
-import { messageOf, Refusal } from '../lib/refusal.ts';
+import { Option, type Command } from 'commander';
+import { bodyOf, request as call, TruestrideError } from '../client/request.ts';
+import { Refusal } from '../lib/refusal.ts';
 
 export interface RemoteOptions {
   url: string;
@@ -7,10 +8,15 @@ export interface RemoteOptions {
   json?: boolean;
 }
 
+export const urlOption = (): Option =>
+  new Option('--url <url>', 'the server').default(
+    `http://127.0.0.1:${process.env['TRUESTRIDE_PORT'] || 8080}`,
+  );
+
 /** Adds the flags of a command that calls a running server. */
 export function withServerFlags(command: Command): Command {
   return command
-    .option('--url <url>', 'the server', `http://127.0.0.1:${process.env['TRUESTRIDE_PORT'] || 8080}`)
+    .addOption(urlOption())
     .option('--token <token>', 'its token (default: TRUESTRIDE_ADMIN_TOKEN)')
     .option('--json', 'print one JSON object a line');
 }
@@ -23,19 +29,11 @@ export async function request(
   body?: unknown,
 ): Promise<Response> {
   if (!token) throw new Refusal('Give the token with --token, or set TRUESTRIDE_ADMIN_TOKEN.');
-  const response = await fetch(url.replace(/\/$/, '') + path, {
-    method,
-    headers: {
-      authorization: `Bearer ${token}`,
-      ...(body !== undefined && { 'content-type': 'application/json' }),
-    },
-    body: JSON.stringify(body),
-  }).catch((error: Error) => {
-    throw new Refusal(
-      `Cannot reach ${url} (${messageOf(error.cause ?? error)}). Is the server running, and --url right?`,
-    );
-  });
-  if (response.ok) return response;
-  const problem = (await response.json().catch(() => ({}))) as { detail?: string };
-  throw new Refusal(problem.detail ?? `The server answered ${response.status}.`, response.status);
+  return call({ url, token }, path, { method, ...bodyOf(body) }).catch(asRefusal);
+}
+
+export function asRefusal(error: unknown): never {
+  if (!(error instanceof TruestrideError)) throw error;
+  if (error.status > 0) throw new Refusal(error.message, error.status);
+  throw new Refusal(`${error.message} Is the server running, and --url right?`);
 }

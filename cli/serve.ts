@@ -10,11 +10,13 @@ interface Options {
   host?: string;
   dataDir?: string;
   demo?: boolean;
+  lan?: boolean;
 }
 
 const DEMO_DATA_DIR = '.truestride-demo';
 
-export async function serve(names: string[], { demo, ...flags }: Options): Promise<void> {
+export async function serve(names: string[], { demo, lan, ...flags }: Options): Promise<void> {
+  if (lan) flags.host ??= '0.0.0.0';
   const given = readSettings(demo ? { ...flags, dataDir: flags.dataDir ?? DEMO_DATA_DIR } : flags);
   checkServices(names, given);
   const adminToken = given.adminToken ?? newToken();
@@ -34,6 +36,7 @@ export async function serve(names: string[], { demo, ...flags }: Options): Promi
   if (names.includes('api') && !given.adminToken) {
     console.log(`  admin token  ${adminToken}   (for this run; set TRUESTRIDE_ADMIN_TOKEN to keep one)`);
   }
+  if (lan) console.log(await (await import('./lan.ts')).openToLan(running));
 }
 
 export const start = (options: Options): Promise<void> => serve(SERVICE_NAMES, options);

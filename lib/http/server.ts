@@ -10,17 +10,23 @@ import { STATUS_CODES } from 'node:http';
 import { packageInfo } from '../package.ts';
 import { Refusal } from '../refusal.ts';
 import type { Metrics } from '../runtime/metrics.ts';
+import { MINUTE } from '../time.ts';
+import type { Tls } from './tls.ts';
 
 export const BODY_LIMIT_BYTES = 8 << 20;
 
 export type Server = ReturnType<typeof newServer>;
 
-function newServer(logger: FastifyBaseLogger) {
+function newServer(logger: FastifyBaseLogger, https?: Tls) {
   return fastify({
+    // The rest of the code sees no difference, so the server keeps its plain type.
+    ...({ https } as object),
     loggerInstance: logger,
     // A URL may hold a token or a user.
     disableRequestLogging: true,
     bodyLimit: BODY_LIMIT_BYTES,
+    // A body that stalls would hold its memory for ever.
+    requestTimeout: 5 * MINUTE,
     forceCloseConnections: 'idle',
     routerOptions: { maxParamLength: 1000 },
     frameworkErrors: (error, _request, reply) => void problem(reply, 400, error.message),
@@ -32,8 +38,9 @@ export async function createServer(
   logger: FastifyBaseLogger,
   metrics: Metrics,
   unready: () => Promise<string[]>,
+  tls?: Tls,
 ): Promise<Server> {
-  const server = newServer(logger);
+  const server = newServer(logger, tls);
   server.setValidatorCompiler(validatorCompiler);
   // Response schemas only document: answers are built from typed records, and need no second check.
   server.setSerializerCompiler(() => (answer) => JSON.stringify(answer));

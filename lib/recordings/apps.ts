@@ -33,7 +33,7 @@ export function platformOf(sheet: Sheet, sheets: Sheet[], uncalibratedInG: boole
   return sheets.some(({ name }) => /totalacceleration/i.test(name)) ? 'android' : undefined;
 }
 
-/** phyphox's clock stands still during a pause. This turns its times into Unix time, with each pause a gap. */
+/** The clock of a phyphox export that lists its starts. */
 export function pausesOf(sheets: Sheet[]): ((time: number) => number) | undefined {
   const name = /(^|\/)meta\/time\.csv$/i;
   const number = sheets.find((sheet) => name.test(sheet.name))?.csv.number;
@@ -45,9 +45,11 @@ export function pausesOf(sheets: Sheet[]): ((time: number) => number) | undefine
       unix: number(row['system time']) * SECOND,
     }))
     .filter(({ own, unix }) => Number.isFinite(own + unix));
-  if (starts.length === 0) return undefined;
-  return (time) => {
-    const { own, unix } = starts.findLast((start) => start.own <= time) ?? starts[0];
-    return unix + time - own;
-  };
+  return starts.length > 0 ? resumingClock(starts) : undefined;
 }
+
+/** phyphox's clock stands still during a pause. This turns its times into Unix time, with each pause a gap. */
+export const resumingClock = (starts: Array<{ own: number; unix: number }>) => (time: number) => {
+  const { own, unix } = starts.findLast((start) => start.own <= time) ?? starts[0];
+  return unix + time - own;
+};

@@ -1,5 +1,6 @@
 import type { Stream } from '../models/profile.ts';
 import { Refusal } from '../refusal.ts';
+import { RATE_SLACK } from '../signal/windows.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../time.ts';
 import { timeColumns, unitOfTime } from './columns.ts';
 import type { Csv } from './csv.ts';
@@ -65,6 +66,9 @@ function columnClock(csv: Csv, column: number, stream: Stream, flags: ReadingFla
 
 export const hertz = (stepMs: number): string => `${+(SECOND / stepMs).toPrecision(3)} Hz`;
 
+export const isTooSlow = (stepMs: number, { minRateHz }: Stream): boolean =>
+  stepMs * minRateHz * RATE_SLACK > SECOND;
+
 /** The mean of the ordinary steps between times, in any order: gaps and repeats are left out. NaN without one. */
 export function usualStep(times: ArrayLike<number>): number {
   const sorted = Float64Array.from(times).toSorted();
@@ -82,16 +86,17 @@ export function usualStep(times: ArrayLike<number>): number {
 const UNITS = Object.keys(TIME_UNITS) as TimeUnit[];
 const [YEAR_2001, YEAR_2100] = [1e12, Date.UTC(2100, 0)];
 
+/** The unit in which a Unix time falls in this century. */
+export const unixUnitOf = (time: number): TimeUnit | undefined =>
+  UNITS.find((unit) => time * TIME_UNITS[unit] > YEAR_2001 && time * TIME_UNITS[unit] < YEAR_2100);
+
 /** Units lie a factor of 1,000 apart, so at most one gives a likely rate, and at most one a likely date. */
 export function evidentUnit(times: ArrayLike<number>, stream: Stream): TimeUnit | undefined {
   const step = usualStep(times);
   const middle = times[times.length >> 1];
   const ratio = (unit: TimeUnit) => SECOND / (step * TIME_UNITS[unit]) / stream.rateHz;
   const byRate = UNITS.find((unit) => ratio(unit) > 1 / 40 && ratio(unit) < 18);
-  const byDate = UNITS.find((unit) => {
-    const time = middle * TIME_UNITS[unit];
-    return time > YEAR_2001 && time < YEAR_2100;
-  });
+  const byDate = unixUnitOf(middle);
   if (byRate ?? byDate) return byRate ?? byDate;
   // Only seconds can step by so little, and with no step at all the unit changes nothing.
   return !(ratio('ms') < 100) && !(ratio('s') > 100) ? 's' : undefined;

@@ -10,7 +10,7 @@ const share = (values: ArrayLike<number>, part: number): number =>
  * The part of an acceleration that stays put over a second, which is gravity: its size, and its share of the
  * whole. Without gravity both are small, since what speeds a body up soon slows it down.
  */
-function steadyPart({ times, values }: Series): { size: number; portion: number } {
+export function steadyPart({ times, values }: Series): { size: number; portion: number } {
   const lengths = magnitude(values, 3);
   const sizes: number[] = [];
   const portions: number[] = [];

@@ -16,7 +16,7 @@ export async function* readPushLog(bytes: AsyncIterable<Uint8Array>, options: Re
     const push = parsePush(messageIn(line.trim(), number));
     const platform = options.platform ?? push.platform ?? (options.labelsOnly ? 'android' : undefined);
     if (!platform) throw unknownPlatform();
-    const { series } = motionOf(push, platform);
+    const series = motionOf(push, platform);
     yield [ACCELEROMETER, GYROSCOPE].map(
       (channels) =>
         series.find((one) => one.channels === channels) ?? {

@@ -3,9 +3,8 @@ import type { Series } from '../../schemas/records.ts';
 import { ACCELEROMETER, channelsOf, GYROSCOPE, MOTION, type Stream } from '../models/profile.ts';
 import { Refusal } from '../refusal.ts';
 import { concatRows, ordered } from '../signal/series.ts';
-import { RATE_SLACK, type Tracks } from '../signal/windows.ts';
-import { SECOND } from '../time.ts';
-import { hertz, usualStep } from './clock.ts';
+import type { Tracks } from '../signal/windows.ts';
+import { hertz, isTooSlow, usualStep } from './clock.ts';
 import { timeColumns, vectorsOf, wordsOf } from './columns.ts';
 import { openCsv } from './csv.ts';
 import { damaged, filesOf, type RecordingFile, type Source } from './files.ts';
@@ -162,7 +161,7 @@ function checkSensors(head: Chunk[], stream: Stream): void {
     }
     const steps = parts.filter(({ times }) => times.length > 2).map(({ times }) => usualStep(times));
     const stepMs = Math.min(...steps);
-    if (steps.length > 0 && stepMs * stream.minRateHz * RATE_SLACK > SECOND) {
+    if (steps.length > 0 && isTooSlow(stepMs, stream)) {
       throw new Refusal(
         `it was recorded at ${hertz(stepMs)}, and at least ${stream.minRateHz} Hz is needed. ` +
           `Set the app to ${stream.rateHz} Hz or more, and record again.`,

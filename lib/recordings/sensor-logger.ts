@@ -17,8 +17,6 @@ const SENSORS = [
 /** One message of Sensor Logger's push, over HTTP or MQTT, with the motion sensors' values as it sent them. */
 export interface Push {
   sensors: Partial<Record<(typeof SENSORS)[number], Series>>;
-  /** The app's test button sent it. */
-  isTest: boolean;
   /** Where the message itself shows it. */
   platform: Platform | undefined;
 }
@@ -35,11 +33,10 @@ export const isPush = (body: unknown): body is { payload: Array<Reading | null> 
 
 /** Readings of other sensors, location among them, are passed over. */
 export function parsePush(body: unknown): Push {
-  if (!isPush(body)) throw new Refusal('a Sensor Logger message is an object with a "payload" array.');
+  if (!isPush(body)) throw new Refusal('A Sensor Logger message is an object with a "payload" array.');
   const readings = body.payload.filter((reading) => reading !== null);
   const push: Push = {
     sensors: {},
-    isTest: readings.some(({ name }) => name === 'test'),
     platform: undefined,
   };
   for (const sensor of SENSORS) {
@@ -51,7 +48,7 @@ export function parsePush(body: unknown): Push {
       const cells = [reading.time, reading.values?.x, reading.values?.y, reading.values?.z];
       if (!cells.every((cell) => typeof cell === 'number' && Number.isFinite(Math.fround(cell)))) {
         throw new Refusal(
-          `each ${sensor} reading needs a number for "time", and for x, y and z in "values".`,
+          `Each ${sensor} reading needs a number for "time", and for x, y and z in "values".`,
         );
       }
       times[row] = Number(cells[0]) * TIME_UNITS.ns;
@@ -65,7 +62,7 @@ export function parsePush(body: unknown): Push {
 }
 
 /** A message's motion in Truestride's units and signs, from the best sensors that it has. */
-export function motionOf({ sensors }: Push, platform: Platform): { series: Series[]; hasGravity: boolean } {
+export function motionOf({ sensors }: Push, platform: Platform): Series[] {
   const { totalacceleration, accelerometer, gravity, accelerometeruncalibrated: uncalibrated } = sensors;
   const sign = platform === 'ios' ? -1 : 1;
   const total =
@@ -74,6 +71,5 @@ export function motionOf({ sensors }: Push, platform: Platform): { series: Serie
     (uncalibrated && scaled(uncalibrated, platform === 'ios' ? STANDARD_GRAVITY : 1));
   const acceleration = total ?? accelerometer;
   const gyroscope = sensors.gyroscope ?? sensors.gyroscopeuncalibrated;
-  const series = [acceleration && scaled(acceleration, sign), gyroscope].filter((one) => one !== undefined);
-  return { series, hasGravity: total !== undefined };
+  return [acceleration && scaled(acceleration, sign), gyroscope].filter((one) => one !== undefined);
 }

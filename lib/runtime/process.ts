@@ -1,5 +1,6 @@
 import { pino, type Logger } from 'pino';
 import { createServer } from '../http/server.ts';
+import { tlsOf } from '../http/tls.ts';
 import type { Log } from '../log/log.ts';
 import { loadModels } from '../models/load.ts';
 import { messageOf, Refusal } from '../refusal.ts';
@@ -24,7 +25,7 @@ export async function startProcess(services: Service[], settings: Settings): Pro
   const metrics = new Metrics();
   const checks = new Map<string, () => void | Promise<void>>();
   const stops: Array<() => void | Promise<void>> = [];
-  const http = await createServer(logger, metrics, () => failures(checks));
+  const http = await createServer(logger, metrics, () => failures(checks), tlsOf(settings));
   const stop = once(async () => {
     await http.close();
     for (const step of stops.toReversed()) await step();

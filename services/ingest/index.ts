@@ -1,21 +1,16 @@
-import { bearerToken } from '../../lib/http/server.ts';
+import type { Server } from '../../lib/http/server.ts';
 import type { Service } from '../../lib/runtime/service.ts';
+import { ingestRoutes } from './http.ts';
 import { Intake } from './intake.ts';
-import { readPlain } from './plain.ts';
+import { startBroker } from './mqtt/broker.ts';
 import { startTicks } from './ticks.ts';
 
 export const service: Service = {
   async start(runtime) {
-    const intake = new Intake(runtime.log, await runtime.registry(), runtime.models);
-    runtime.http.post(
-      '/v1/samples',
-      { schema: { summary: 'Send samples', tags: ['ingest'] } },
-      async (request, reply) => {
-        const device = await intake.deviceOf(bearerToken(request));
-        await intake.accept(device, readPlain(request.body, intake.profileOf(device)));
-        return reply.code(202).send();
-      },
-    );
+    const intake = new Intake(runtime, await runtime.registry());
+    await startBroker(runtime, intake);
+    await runtime.http.register(async (http: Server) => ingestRoutes(http, intake, runtime.settings));
+    if (runtime.settings.mqttUrl) (await import('./mqtt/bridge.ts')).startBridge(runtime, intake);
     startTicks(runtime);
   },
 };

@@ -1,0 +1,37 @@
+import type { Profile } from '../../lib/models/profile.ts';
+import type { Device, DeviceRefusal, Series } from '../../schemas/records.ts';
+import type { Allowance } from './allowance.ts';
+
+/** What this process remembers of a device that is sending. Losing it loses no sample, and counts none twice. */
+export interface Sender {
+  device: Device;
+  profile: Profile;
+  allowance: Allowance;
+  /** The bytes of its messages that are being read or written. */
+  heldBytes: number;
+  /** The newest times of its first sensor, which give its rate. */
+  recentTimes: Float64Array;
+  /** Whether its acceleration has shown itself to be in m/s². */
+  hasRightUnit: boolean;
+  /** When it last sent anything, and when each of its profile's sensors. */
+  seenAt: number;
+  sensorsSeenAt: number[];
+  source: string;
+  clockOffsetMs: number | null;
+  /** When its status was last written, and the refusal that is still to be. */
+  reportedAt: number;
+  refusal: Pick<DeviceRefusal, 'at' | 'status' | 'reason'> | undefined;
+}
+
+export interface Batch {
+  /** At most one for each sensor, in time order, SI units and Android's axes. */
+  series: Series[];
+  /** Called once they are durable. */
+  onStored?(): void;
+}
+
+/** A kind of message that devices send. */
+export interface Format {
+  name: string;
+  read(body: unknown, sender: Sender): Batch;
+}

@@ -1,0 +1,67 @@
+import type { NewEntry } from '../../lib/log/log.ts';
+import { usualStep } from '../../lib/recordings/clock.ts';
+import { entryOf } from '../../lib/runtime/records.ts';
+import type { Registry } from '../../lib/runtime/registry.ts';
+import type { Runtime } from '../../lib/runtime/service.ts';
+import { MINUTE, SECOND } from '../../lib/time.ts';
+import type { DeviceStatus } from '../../schemas/records.ts';
+import type { Sender } from './sender.ts';
+
+const REPORT_MS = 15 * SECOND;
+/** A sensor is missing when it is silent for this long while its device sends. */
+const SILENCE_MS = 10 * SECOND;
+const FORGET_MS = 5 * MINUTE;
+
+function statusOf(sender: Sender): DeviceStatus {
+  const { device, profile, seenAt, sensorsSeenAt, source, clockOffsetMs } = sender;
+  const stepMs = usualStep(sender.recentTimes);
+  return {
+    type: 'DeviceStatus',
+    user: device.user,
+    device: device.device,
+    row: 0,
+    lastSeen: seenAt,
+    source,
+    rateHz: stepMs > 0 ? +(SECOND / stepMs).toPrecision(3) : null,
+    missing: profile.sensors.flatMap(({ channels }, s) =>
+      sensorsSeenAt[s] > seenAt - SILENCE_MS ? [] : channels,
+    ),
+    clockOffsetMs,
+  };
+}
+
+/** Writes each sender's status now and then, a first one and a refusal at once, and forgets the idle. */
+export function reportStatuses(senders: Map<string, Sender>, registry: Registry, runtime: Runtime): void {
+  const active = runtime.metrics.gauge('devices_sending', 'Devices that sent in the last five minutes.');
+
+  async function report(everyMs: number): Promise<void> {
+    const now = Date.now();
+    const entries: NewEntry[] = [];
+    for (const [device, sender] of senders) {
+      const { refusal, seenAt, reportedAt } = sender;
+      // Nothing may be written of an erased user, whose devices have left the registry.
+      if (now - seenAt > FORGET_MS || !registry.get('Device', device)) senders.delete(device);
+      else if (refusal || (seenAt > reportedAt && now - reportedAt >= everyMs)) {
+        const { user } = sender.device;
+        if (refusal)
+          entries.push(entryOf('statuses', { type: 'DeviceRefusal', user, device, row: 0, ...refusal }));
+        entries.push(entryOf('statuses', statusOf(sender)));
+        sender.refusal = undefined;
+        sender.reportedAt = now;
+      }
+    }
+    active.set(senders.size);
+    // Samples fail with the log too, and say so.
+    if (entries.length > 0) await runtime.log.append(entries).catch(() => {});
+  }
+
+  let reporting: Promise<void> | undefined;
+  const timer = setInterval(
+    () => (reporting ??= report(REPORT_MS).finally(() => (reporting = undefined))),
+    SECOND,
+  );
+  runtime.onStop(async () => {
+    clearInterval(timer);
+    await Promise.all([reporting, report(0)]);
+  });
+}
