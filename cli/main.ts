@@ -43,6 +43,18 @@ withReadingFlags(program.command('classify'))
   .option('--json', 'print one JSON object a window')
   .action(async (files, options) => (await import('./classify.ts')).classify(files, options));
 
+withReadingFlags(program.command('verify'))
+  .description('tell whether recordings are of an enrolled gait')
+  .argument('<probe...>', 'recordings of walking or running')
+  .requiredOption(
+    '--enrol <[user=]file>',
+    "a recording of a user's gait; may be repeated",
+    (file, files?: string[]) => [...(files ?? []), file],
+  )
+  .option('--model <dir>', 'a gait model that train wrote')
+  .option('--json', 'print one JSON object for each probe and user')
+  .action(async (probes, options) => (await import('./verify.ts')).verify(probes, options));
+
 program
   .command('train')
   .description('fit a model and write its folder')
@@ -50,7 +62,13 @@ program
   .requiredOption('--profile <name>', 'phone, waist, gait, lifting, skeleton, table, or a profile file')
   .requiredOption('--out <dir>', 'the model folder to write')
   .option('--seed <n>', 'the same seed gives the same model', wholeNumber, 1)
-  .option('--steps <n>', 'phone, waist: the number of training steps', positiveCount)
+  .option('--steps <n>', 'phone, waist, gait: the number of training steps', positiveCount)
+  .addOption(
+    new Option('--loss <loss>', 'gait: what the network learns by (default: margin)').choices([
+      'margin',
+      'contrastive',
+    ]),
+  )
   .option('--without <set...>', 'phone: public sets to leave out of training, such as hapt')
   .option('--tune', 'search for better settings first, on validation people')
   .option('--json', 'print one JSON object a line')

@@ -140,6 +140,15 @@ export const settingsSchema = z.object({
   gaitMeasures: flag('Keep stride-time variability and symmetry for each bout. They are health information.'),
 
   // Fraud checks
+  falseAccusationRate: z.coerce
+    .number()
+    .min(1e-9)
+    .max(0.1)
+    .default(0.001)
+    .describe(
+      'The tolerated share of honest members who are alerted on in a month. It sets the gait thresholds.',
+    ),
+  gaitModelDir: text('A folder that `train --profile gait` wrote, in place of the shipped gait model.'),
 
   // Ledger and privacy
   timeZone: timeZoneSchema

@@ -3,11 +3,13 @@ import type { Service } from '../../lib/runtime/service.ts';
 import { requireToken } from './access.ts';
 import type { Api } from './api.ts';
 import { openCommands } from './commands.ts';
+import { classifyRoute } from './dashboard/classify.ts';
 import { servePages } from './dashboard/pages.ts';
 import { sessionRoutes } from './dashboard/session.ts';
 import { deadLetterRoutes } from './dead-letters.ts';
 import { deviceRoutes } from './devices/manage.ts';
 import { ownDeviceRoute } from './devices/own.ts';
+import { enrolmentRoutes } from './enrolment.ts';
 import { liveRoutes } from './live/index.ts';
 import { resultRoutes } from './results.ts';
 import { rewardRoutes } from './rewards/index.ts';
@@ -16,9 +18,11 @@ import { tokenRoutes } from './tokens.ts';
 const guardedRoutes: Array<(api: Api) => void | Promise<void>> = [
   deviceRoutes,
   tokenRoutes,
+  enrolmentRoutes,
   resultRoutes,
   liveRoutes,
   sessionRoutes,
+  classifyRoute,
   rewardRoutes,
   deadLetterRoutes,
 ];
@@ -30,7 +34,7 @@ export const service: Service = {
       runtime.registry(),
       openCommands(runtime),
     ]);
-    await servePages(runtime.http);
+    await servePages(runtime);
     ownDeviceRoute({ http: runtime.http, runtime, store, registry });
     await runtime.http.register(async (http: Server) => {
       const api = { http, runtime, store, registry, commands };

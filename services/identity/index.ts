@@ -1,11 +1,17 @@
+import { loadGaitModel } from '../../lib/gait/model.ts';
 import type { Service } from '../../lib/runtime/service.ts';
 import { ledgerStage } from './ledger/stage.ts';
+import { lookalikeStage } from './verify/lookalikes.ts';
+import { verifyStage } from './verify/stage.ts';
 
 /** Three tasks: the checks of one user, the checks across users, and the ledger that folds their findings. */
 export const service: Service = {
-  tasks: async ({ settings }) => [
-    // [await verifyStage(settings), mechanicalStage(), traceStage()],
-    // [matchStage(settings)],
-    [ledgerStage(settings)],
-  ],
+  async tasks({ settings }) {
+    const gait = await loadGaitModel(settings.gaitModelDir);
+    return [
+      [verifyStage(gait, settings) /* , mechanicalStage(), traceStage() */],
+      [lookalikeStage(gait) /* , matchStage(settings) */],
+      [ledgerStage(settings)],
+    ];
+  },
 };

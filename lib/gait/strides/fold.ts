@@ -1,0 +1,157 @@
+import { MOTION } from '../../models/profile.ts';
+
+/** Accelerometer and gyroscope. */
+export const CHANNELS = 6;
+/** A stride (two steps) is described at this many evenly spaced phases. */
+export const PHASES = 48;
+
+export type Gait = 'walking' | 'running';
+
+/** Shortest and longest stride, in seconds. */
+const STRIDE_SECONDS: Record<Gait, [number, number]> = { walking: [0.76, 2.1], running: [0.52, 1.1] };
+/** How far one stride may differ in length from the others. */
+const PLAY = 0.12;
+
+export interface Folded {
+  /** The mean stride: one row a phase, one column a channel. */
+  shape: Float32Array;
+  seconds: number;
+  /** How alike the strides are, from 0 to 1. */
+  regularity: number;
+}
+
+/** Finds the strides in a few seconds of gait and lays them over each other. No turn of the device changes the cuts. */
+export function foldStrides(waveform: Float32Array, gait: Gait): Folded | undefined {
+  const signal = balanced(waveform);
+  const period = periodOf(signal, gait);
+  if (!period) return undefined;
+  const cuts = cutsOf(signal, period);
+  if (cuts.length < 3) return undefined;
+
+  const strides = cuts
+    .slice(1)
+    .map((end, i) => addStride(new Float32Array(PHASES * CHANNELS), signal, cuts[i], end, 1));
+  const sum = new Float32Array(PHASES * CHANNELS);
+  for (const stride of strides) for (let i = 0; i < sum.length; i++) sum[i] += stride[i];
+  const total = dot(sum, 0, sum, 0, sum.length);
+  // Each stride against the sum of the others, so that a stumble or a corner counts for little.
+  const likeness = strides.map((stride) => {
+    const own = dot(stride, 0, stride, 0, sum.length);
+    const shared = dot(stride, 0, sum, 0, sum.length);
+    return Math.max(0.01, (shared - own) / Math.sqrt(own * (total - 2 * shared + own)) || 0);
+  });
+  const weights = likeness.map((value) => value ** 4);
+  const weight = weights.reduce((a, b) => a + b);
+  const shape = new Float32Array(PHASES * CHANNELS);
+  let rows = 0;
+  weights.forEach((share, i) => {
+    addStride(shape, waveform, cuts[i], cuts[i + 1], share / weight);
+    rows += ((cuts[i + 1] - cuts[i]) * share) / weight;
+  });
+  return {
+    shape,
+    seconds: rows / MOTION.rateHz,
+    regularity: likeness.reduce((a, b) => a + b) / likeness.length,
+  };
+}
+
+/** Lightly smoothed and without its mean, with both sensors equally strong. */
+function balanced(waveform: Float32Array): Float32Array {
+  const { length } = waveform;
+  const signal = new Float32Array(length);
+  const power = [0, 0];
+  for (let c = 0; c < CHANNELS; c++) {
+    let mean = 0;
+    for (let i = c; i < length; i += CHANNELS) mean += waveform[i];
+    mean /= length / CHANNELS;
+    let squares = 0;
+    for (let i = c + CHANNELS; i < length - CHANNELS; i += CHANNELS) {
+      const value = (waveform[i - CHANNELS] + waveform[i] + waveform[i + CHANNELS]) / 3 - mean;
+      signal[i] = value;
+      squares += value * value;
+    }
+    power[c < 3 ? 0 : 1] += squares;
+  }
+  for (let c = 0; c < CHANNELS; c++) {
+    const scale = 1 / Math.sqrt(power[c < 3 ? 0 : 1] + 1e-6);
+    for (let i = c; i < length; i += CHANNELS) signal[i] *= scale;
+  }
+  return signal;
+}
+
+function dot(a: Float32Array, from: number, b: Float32Array, to: number, length: number): number {
+  let sum = 0;
+  for (let i = 0; i < length; i++) sum += a[from + i] * b[to + i];
+  return sum;
+}
+
+/** The lag, in rows, at which the signal repeats best. Longer lags overlap less, which keeps two strides from winning. */
+function periodOf(signal: Float32Array, gait: Gait): number | undefined {
+  const [shortest, longest] = STRIDE_SECONDS[gait].map((seconds) => Math.round(seconds * MOTION.rateHz));
+  const rows = signal.length / CHANNELS;
+  const repeat = (lag: number) => {
+    let sum = 0;
+    for (let i = 0, j = lag * CHANNELS; j < signal.length; i += 3 * CHANNELS, j += 3 * CHANNELS) {
+      sum += dot(signal, i, signal, j, CHANNELS);
+    }
+    return sum;
+  };
+  let best: number | undefined;
+  let highest = 0;
+  let [before, here] = [repeat(shortest - 1), repeat(shortest)];
+  for (let lag = shortest; lag <= Math.min(longest, rows / 2.5); lag++) {
+    const after = repeat(lag + 1);
+    if (here >= before && here > after && here > highest) [best, highest] = [lag, here];
+    [before, here] = [here, after];
+  }
+  return best;
+}
+
+/** Where each stride begins, in fractional rows: the places that look like the start of the middle stride. */
+function cutsOf(signal: Float32Array, period: number): number[] {
+  const rows = signal.length / CHANNELS;
+  const length = period * CHANNELS;
+  const play = Math.ceil(period * PLAY);
+  const middle = Math.floor((rows - period) / 2);
+  const pattern = signal.slice(middle * CHANNELS, middle * CHANNELS + length);
+  // A stride is matched by the rows around its start, so the last cut needs only half a stride beyond it.
+  const lead = period >> 1;
+  const cuts = [middle + lead];
+  const fit = (row: number) => {
+    const skipped = Math.max(0, -row) * CHANNELS;
+    const overlap = Math.min(length, signal.length - row * CHANNELS) - skipped;
+    return dot(pattern, skipped, signal, row * CHANNELS + skipped, overlap);
+  };
+  for (const step of [period, -period]) {
+    for (let row = middle + step; row + lead > play + 1 && row + lead < rows - play - 2; row += step) {
+      const fits = Array.from({ length: 2 * play + 3 }, (_, i) => fit(row - play - 1 + i));
+      const peak = fits.indexOf(Math.max(...fits.slice(1, -1)), 1);
+      const bend = fits[peak - 1] - 2 * fits[peak] + fits[peak + 1];
+      const fraction = bend < 0 ? (fits[peak - 1] - fits[peak + 1]) / (2 * bend) : 0;
+      row += peak - play - 1;
+      cuts.push(row + lead + Math.max(-0.5, Math.min(0.5, fraction)));
+      if (row < 0 || row + period > rows) continue;
+      for (let i = 0; i < length; i++) pattern[i] += signal[row * CHANNELS + i];
+    }
+  }
+  return cuts.toSorted((a, b) => a - b);
+}
+
+/** Adds the rows from `start` to `end`, stretched to PHASES rows, to `sum`. */
+function addStride(
+  sum: Float32Array,
+  values: Float32Array,
+  start: number,
+  end: number,
+  weight: number,
+): Float32Array {
+  for (let phase = 0; phase < PHASES; phase++) {
+    const row = start + ((end - start) * phase) / PHASES;
+    const at = Math.floor(row) * CHANNELS;
+    const later = (row % 1) * weight;
+    for (let c = 0; c < CHANNELS; c++) {
+      sum[phase * CHANNELS + c] += values[at + c] * (weight - later) + values[at + CHANNELS + c] * later;
+    }
+  }
+  return sum;
+}

@@ -1,0 +1,106 @@
+import type { Movement } from '../../../schemas/records.ts';
+import { hopMs, MOTION, windowMs } from '../../models/profile.ts';
+import { SECOND } from '../../time.ts';
+import { CHANNELS, type Gait } from './fold.ts';
+import { strideOf, type Stride } from './stride.ts';
+
+export type GaitWindow = Pick<Movement, 'start' | 'end' | 'missing' | 'waveform' | 'label'>;
+
+/** Some seconds of steps, and their mean stride. */
+export interface Piece {
+  stride: Stride;
+  seconds: number;
+  stairs: boolean;
+}
+
+export interface Segment extends Piece {
+  start: number;
+  end: number;
+}
+
+/** Consecutive windows that wait to become a segment. */
+export interface Pending {
+  start: number;
+  end: number;
+  gait: Gait;
+  gyroscope: boolean;
+  windows: number;
+  stairs: number;
+  /** In thousandths of twice the unit, which halves a live device's state. */
+  samples: Int16Array;
+}
+
+/** Nine seconds: about eight strides. */
+const WINDOWS = 6;
+const FEWEST_WINDOWS = 3;
+export const SEGMENT_MS = WINDOWS * hopMs(MOTION);
+
+const HOP = MOTION.hopSamples * CHANNELS;
+const WINDOW = MOTION.windowSamples * CHANNELS;
+const SCALE = 500;
+const GAITS = new Map<string, Gait>([
+  ['walking', 'walking'],
+  ['upstairs', 'walking'],
+  ['downstairs', 'walking'],
+  ['running', 'running'],
+]);
+
+/** The gait of a window of steps from a motion stream; none for any other. */
+export function gaitOf({ label, start, end, waveform }: GaitWindow): Gait | undefined {
+  return waveform.length === WINDOW && end - start === windowMs(MOTION) ? GAITS.get(label) : undefined;
+}
+
+/** Takes the next window of steps, and gives the segment that it completes or breaks off. */
+export function gather(holder: { pending?: Pending }, window: GaitWindow, gait: Gait): Segment | undefined {
+  const { start, end, waveform } = window;
+  const gyroscope = window.missing.length === 0;
+  let segment: Segment | undefined;
+  let { pending } = holder;
+  if (
+    !pending ||
+    end - pending.end !== hopMs(MOTION) ||
+    pending.gait !== gait ||
+    pending.gyroscope !== gyroscope
+  ) {
+    segment = segmentOf(pending);
+    const samples = new Int16Array((WINDOWS - 1) * HOP + WINDOW);
+    pending = holder.pending = { start, end, gait, gyroscope, windows: 0, stairs: 0, samples };
+  }
+  const at = pending.windows * HOP;
+  for (let i = at === 0 ? 0 : WINDOW - HOP; i < WINDOW; i++) {
+    pending.samples[at + i] = Math.max(-32_767, Math.min(32_767, Math.round(waveform[i] * SCALE)));
+  }
+  pending.end = end;
+  if (window.label.endsWith('stairs')) pending.stairs++;
+  if (++pending.windows < WINDOWS) return segment;
+  holder.pending = undefined;
+  return segmentOf(pending);
+}
+
+/** The segment of the windows so far, if they are enough and something in them repeats. */
+export function segmentOf(pending: Pending | undefined): Segment | undefined {
+  if (!pending || pending.windows < FEWEST_WINDOWS) return undefined;
+  const { start, end, gait, gyroscope, windows, stairs, samples } = pending;
+  const waveform = new Float32Array((windows - 1) * HOP + WINDOW);
+  for (let i = 0; i < waveform.length; i++) waveform[i] = samples[i] / SCALE;
+  const stride = strideOf(waveform, gait, gyroscope);
+  return (
+    stride && {
+      start,
+      end,
+      stride,
+      seconds: (windows * hopMs(MOTION)) / SECOND,
+      stairs: 2 * stairs > windows,
+    }
+  );
+}
+
+/** Every segment of a recording, as the verify stage cuts them. */
+export function segmentsOf(windows: Iterable<GaitWindow>): Segment[] {
+  const holder: { pending?: Pending } = {};
+  const segments = Array.from(windows, (window) => {
+    const gait = gaitOf(window);
+    return gait && gather(holder, window, gait);
+  });
+  return [...segments, segmentOf(holder.pending)].filter((segment) => segment !== undefined);
+}

@@ -1,0 +1,91 @@
+import { foldStrides, CHANNELS, PHASES, type Gait } from './fold.ts';
+
+export const HARMONICS = 12;
+/** The values of one harmonic: a real and an imaginary part for each channel. */
+export const ROW = 2 * CHANNELS;
+
+/**
+ * A mean stride's Fourier series, one row a harmonic. The channels are acceleration and then rotation, each
+ * as up, x and y. Gravity fixes up; where x points and where the stride begins are unknown.
+ */
+export type Wave = Float32Array;
+
+/** All that is kept of a gait. No model has touched it, so it outlives a model upgrade. */
+export interface Stride {
+  gait: Gait;
+  wave: Wave;
+  /** How long one stride (two steps) takes. */
+  period: number;
+  /** How alike the strides behind it are, from 0 to 1. */
+  regularity: number;
+  gyroscope: boolean;
+}
+
+export const COS = Float64Array.from({ length: PHASES }, (_, i) => Math.cos((2 * Math.PI * i) / PHASES));
+export const SIN = Float64Array.from({ length: PHASES }, (_, i) => Math.sin((2 * Math.PI * i) / PHASES));
+
+export const emptyWave = (): Wave => new Float32Array(HARMONICS * ROW);
+
+/** Steps a minute. */
+export const cadenceOf = ({ period }: Pick<Stride, 'period'>): number => 120 / period;
+
+/** How far two paces are apart: about 0.1 for 10%. */
+export const paceGap = (a: Pick<Stride, 'period'>, b: Pick<Stride, 'period'>): number =>
+  Math.abs(Math.log(a.period / b.period));
+
+/** The mean stride of a few seconds of motion; none where nothing repeats. */
+export function strideOf(waveform: Float32Array, gait: Gait, gyroscope: boolean): Stride | undefined {
+  const folded = foldStrides(waveform, gait);
+  if (!folded) return undefined;
+  const { shape, seconds: period, regularity } = folded;
+  const axes = uprightAxes(shape);
+  const wave = emptyWave();
+  for (let phase = 0; phase < PHASES; phase++) {
+    for (let c = 0; c < (gyroscope ? CHANNELS : 3); c++) {
+      const axis = axes[c % 3];
+      const at = phase * CHANNELS + (c < 3 ? 0 : 3);
+      const value = ((axis[0] * shape[at] + axis[1] * shape[at + 1] + axis[2] * shape[at + 2]) * 2) / PHASES;
+      for (let k = 0; k < HARMONICS; k++) {
+        const angle = ((k + 1) * phase) % PHASES;
+        wave[k * ROW + 2 * c] += value * COS[angle];
+        wave[k * ROW + 2 * c + 1] -= value * SIN[angle];
+      }
+    }
+  }
+  return wave.every(Number.isFinite) ? { gait, wave, period, regularity, gyroscope } : undefined;
+}
+
+/** Up, which is where a stride's mean acceleration points, and two level axes. */
+function uprightAxes(shape: Float32Array): number[][] {
+  const sum = [0, 0, 0];
+  for (let i = 0; i < shape.length; i += CHANNELS) for (let c = 0; c < 3; c++) sum[c] += shape[i + c];
+  const up = direction(sum);
+  const x = direction(cross(up, Math.abs(up[0]) < 0.6 ? [1, 0, 0] : [0, 1, 0]));
+  return [up, x, cross(up, x)];
+}
+
+const direction = (vector: number[]) => vector.map((value) => value / Math.hypot(...vector));
+const cross = (a: number[], b: number[]) => [
+  a[1] * b[2] - a[2] * b[1],
+  a[2] * b[0] - a[0] * b[2],
+  a[0] * b[1] - a[1] * b[0],
+];
+
+export const accelerationOf = (wave: Wave): Wave => wave.map((value, i) => (i % ROW < CHANNELS ? value : 0));
+
+/** The stride as a device without a gyroscope would have seen it. */
+export function withoutGyroscope(stride: Stride): Stride {
+  return { ...stride, gyroscope: false, wave: accelerationOf(stride.wave) };
+}
+
+/** Upward acceleration over one stride, in m/s² without gravity. */
+export function bounceOf(wave: Wave): number[] {
+  return Array.from(COS, (_, phase) => {
+    let value = 0;
+    for (let k = 0; k < HARMONICS; k++) {
+      const angle = ((k + 1) * phase) % PHASES;
+      value += wave[k * ROW] * COS[angle] - wave[k * ROW + 1] * SIN[angle];
+    }
+    return value;
+  });
+}

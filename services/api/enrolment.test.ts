@@ -1,0 +1,78 @@
+import { afterAll, describe, expect, it } from 'vitest';
+import { bodyOf, csvOf, Outing, type Plan } from '../../lib/simulate/index.ts';
+import { MINUTE } from '../../lib/time.ts';
+import { eventually, startServer } from '../../test/support/server.ts';
+
+const server = await startServer();
+afterAll(() => server.stop());
+
+const walkOf = (person: number, plan: Plan, start = 0) =>
+  new Outing(person, start, plan).record({ chunkMs: 10 * MINUTE });
+const upload = (user: string, body: unknown) => server.call('POST', `/v1/users/${user}/enrolment`, body);
+
+async function stream(token: string, person: number, seconds: number, minutesAgo: number) {
+  const [chunk] = walkOf(person, [['walk', seconds]], Date.now() - minutesAgo * MINUTE);
+  await server.send(token, bodyOf(chunk));
+}
+
+describe('enrolment over HTTP', () => {
+  it('enrols from an upload, earns nothing by it, and scores a stranger above the owner', async () => {
+    const { status, body } = await upload('ann', csvOf(walkOf(1, [['walk', 45]])));
+    expect(status).toBe(201);
+    expect(body).toMatchObject({ state: 'enrolled', signatures: [{ gait: 'walking', source: 'upload' }] });
+    expect(await server.expecting(200, 'GET', '/v1/users/ann/enrolment')).toEqual(body);
+    expect(await server.list('/v1/users/ann/ledger')).toEqual([]);
+
+    const [own, lent] = [await server.addDevice('ann'), await server.addDevice('ann')];
+    await stream(own.token, 1, 30, 20);
+    await stream(lent.token, 2, 30, 10);
+    await eventually(async () => {
+      const scores = await server.list('/v1/users/ann/fraud-scores');
+      const last = ({ device }: { device: string }) => scores.findLast((score) => score.device === device);
+      expect(last(own).verdict).toBe('genuine');
+      expect(last(lent).fraudScore).toBeGreaterThan(0.5);
+    });
+  });
+
+  it.each([
+    ['a short walk', csvOf(walkOf(1, [['walk', 9]])), /too short/],
+    ['standing still', csvOf(walkOf(1, [['still', 30]])), /holds 0 s of steady walking/],
+    ['no recording', 'a,b\n1,2\n', /column/],
+    ['an empty body', '', /Send a recording/],
+  ])('refuses %s with the reason, and keeps nothing', async (_, csv, reason) => {
+    expect(await upload('bob', csv)).toMatchObject({
+      status: 422,
+      body: { detail: expect.stringMatching(reason) },
+    });
+    expect((await server.call('GET', '/v1/users/bob/enrolment')).status).toBe(404);
+  });
+
+  it('enrols live, logs who opened it, and forgets the gait with the consent', async () => {
+    const { token } = await server.addDevice('cy');
+    const path = '/v1/users/cy';
+    expect((await server.call('DELETE', `${path}/enrolment/live`)).status).toBe(409);
+    expect(await server.expecting(200, 'PUT', `${path}/enrolment/live`, { minutes: 5 })).toMatchObject({
+      state: 'open',
+    });
+    await stream(token, 3, 75, 2);
+    await eventually(async () =>
+      expect((await server.call('GET', `${path}/enrolment`)).body.state).toBe('enrolled'),
+    );
+    expect((await server.expecting(200, 'GET', `${path}/export`)).gait.signatures).not.toEqual([]);
+
+    expect(await server.expecting(200, 'DELETE', `${path}/consent`)).toMatchObject({
+      state: 'withdrawn',
+      signatures: [],
+    });
+    expect((await server.expecting(200, 'GET', `${path}/export`)).gait).toMatchObject({
+      signatures: [],
+      held: [],
+    });
+    await eventually(async () =>
+      expect(await server.list('/v1/decisions?user=cy')).toMatchObject([
+        { action: 'open-enrolment', by: 'admin' },
+        { action: 'withdraw-consent' },
+      ]),
+    );
+  });
+});

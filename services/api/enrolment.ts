@@ -1,0 +1,150 @@
+// Enrolment and signatures. The verify stage checks and carries out each request, in order with the user's steps.
+import type { FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { ADVISED_SECONDS } from '../../lib/gait/enrolment.ts';
+import { enrolmentRecords } from '../../lib/gait/upload.ts';
+import { BODY_LIMIT_BYTES, type Server } from '../../lib/http/server.ts';
+import { idSchema, newId } from '../../lib/ids.ts';
+import { ACCELERATION_UNITS, GYROSCOPE_UNITS, PLATFORMS, TIME_UNITS } from '../../lib/recordings/flags.ts';
+import { readRecording } from '../../lib/recordings/read.ts';
+import type { Chunk } from '../../lib/recordings/recording.ts';
+import { Refusal } from '../../lib/refusal.ts';
+import { entryOf } from '../../lib/runtime/records.ts';
+import type { Enrolment, SignatureChange } from '../../schemas/records.ts';
+import type { Role } from './access.ts';
+import { shown, userParams, type Api } from './api.ts';
+import { recordSchema, type Shown } from './record-schema.ts';
+import { first, requireUser } from './rewards/lookups.ts';
+
+const PATH = '/v1/users/:user';
+const MOST_UNPACKED_BYTES = 4 * BODY_LIMIT_BYTES;
+
+const keysOf = <Key extends string>(units: Record<Key, unknown>) =>
+  z.enum(Object.keys(units) as Key[]).optional();
+const readingQuery = z.object({
+  timeUnit: keysOf(TIME_UNITS),
+  accelerationUnit: keysOf(ACCELERATION_UNITS),
+  gyroscopeUnit: keysOf(GYROSCOPE_UNITS),
+  platform: z.enum(PLATFORMS).optional(),
+});
+const note = z.string().trim().max(2000).optional();
+const noted = z.strictObject({ note }).nullish();
+
+function route<Parts>(summary: string, roles: Role[], parts: Parts, status = 200) {
+  const response = { [status]: recordSchema('Enrolment') };
+  return {
+    config: { roles },
+    schema: { summary, tags: ['enrolment'], params: userParams, response, ...parts },
+  };
+}
+
+export async function enrolmentRoutes(api: Api): Promise<void> {
+  const { http, commands, store } = api;
+
+  async function change(
+    request: FastifyRequest,
+    terms: Pick<SignatureChange, 'user' | 'action'> & Partial<SignatureChange>,
+  ): Promise<Shown<'Enrolment'>> {
+    await requireUser(terms.user, api);
+    const command: SignatureChange = {
+      type: 'SignatureChange',
+      id: newId(),
+      by: request.caller.name,
+      note: '',
+      minutes: null,
+      device: null,
+      start: null,
+      ...terms,
+    };
+    return shown(await commands.run<Enrolment>(command));
+  }
+
+  await http.register(async (uploads: Server) => {
+    uploads.removeAllContentTypeParsers();
+    uploads.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
+    uploads.post(
+      `${PATH}/enrolment`,
+      route(
+        'Enrol the gait in the body: a recording as CSV, or the zip of a sensor app',
+        [],
+        { querystring: readingQuery },
+        201,
+      ),
+      async ({ params: { user }, query, body }, reply) => {
+        if (!Buffer.isBuffer(body) || body.length === 0) throw new Refusal('Send a recording as the body.');
+        const chunks: Chunk[] = [];
+        for await (const chunk of readRecording(body, { ...query, maxBytes: MOST_UNPACKED_BYTES }))
+          chunks.push(chunk);
+        const id = newId();
+        const entries = Array.from(enrolmentRecords(user, id, chunks), (record) =>
+          entryOf('samples', record),
+        );
+        const [outcome] = await commands.gather(id, entries, () => true);
+        if (outcome.status >= 400) throw new Refusal(outcome.body, outcome.status);
+        return reply.code(201).send(shown<Enrolment>(JSON.parse(outcome.body)));
+      },
+    );
+  });
+
+  http.get(
+    `${PATH}/enrolment`,
+    route("Where a user's enrolment stands", ['reviewer', 'provisioner', 'reader'], {}),
+    async ({ params: { user } }): Promise<Shown<'Enrolment'>> => {
+      const stored = await first(store, 'Enrolment', { user });
+      if (stored) return shown(stored);
+      await requireUser(user, api);
+      return {
+        user,
+        row: 0,
+        revision: 0,
+        state: 'none',
+        message: 'No gait is enrolled.',
+        openUntil: null,
+        seconds: 0,
+        neededSeconds: ADVISED_SECONDS,
+        signatures: [],
+      };
+    },
+  );
+
+  const opening = z
+    .strictObject({ minutes: z.number().positive().max(1440).optional().describe('By default 15.'), note })
+    .nullish();
+  http.put(
+    `${PATH}/enrolment/live`,
+    route("Open an enrolment to the user's next steps", [], { body: opening }),
+    (request) =>
+      change(request, { ...request.params, action: 'open-enrolment', minutes: 15, ...request.body }),
+  );
+
+  const bout = z.strictObject({ device: idSchema, start: z.int().min(0).max(9e12), note });
+  http.post(
+    `${PATH}/signatures`,
+    route(
+      'Add a signature from a held bout, and score the other held bouts again',
+      ['reviewer'],
+      { body: bout },
+      201,
+    ),
+    async (request, reply) =>
+      reply
+        .code(201)
+        .send(await change(request, { ...request.params, action: 'add-signature', ...request.body })),
+  );
+
+  const removals = [
+    [
+      'enrolment/live',
+      'close-enrolment',
+      'Close the open enrolment, and keep its steps if they are enough',
+      [],
+    ],
+    ['signatures', 'reset-signatures', "Delete a user's signatures, to enrol again", ['reviewer']],
+    ['consent', 'withdraw-consent', "Delete a user's gait data, and gather no more; paid totals stay", []],
+  ] as const;
+  for (const [path, action, summary, roles] of removals) {
+    http.delete(`${PATH}/${path}`, route(summary, [...roles], { body: noted }), (request) =>
+      change(request, { ...request.params, action, ...request.body }),
+    );
+  }
+}
