@@ -1,4 +1,5 @@
-import type { Service } from '../lib/runtime/service.ts';
+import type { Runtime, Service } from '../lib/runtime/service.ts';
+import type { AnyStage } from '../lib/runtime/stage.ts';
 
 /** Every service, in the order of the flow. A process loads only those that it runs. */
 export const SERVICES = {
@@ -16,4 +17,10 @@ export const SERVICE_NAMES = Object.keys(SERVICES);
 export function loadServices(names = SERVICE_NAMES): Promise<Service[]> {
   const wanted = Object.entries(SERVICES).filter(([name]) => names.includes(name));
   return Promise.all(wanted.map(async ([, load]) => (await load()).service));
+}
+
+/** The stages of every service, in the order of the flow. Those of one list read the same topic. */
+export async function loadStages(runtime: Pick<Runtime, 'settings' | 'models'>): Promise<AnyStage[][]> {
+  const services = await loadServices();
+  return (await Promise.all(services.map(async (service) => service.tasks?.(runtime) ?? []))).flat();
 }

@@ -22,7 +22,7 @@ import type { AnyStage } from '../../lib/runtime/stage.ts';
 import { BARRED_FILE, LOG_FILE } from '../../lib/sqlite.ts';
 import { tables, type ResultType, type Store } from '../../lib/store/store.ts';
 import { SECOND } from '../../lib/time.ts';
-import { loadServices, SERVICE_NAMES } from '../../services/index.ts';
+import { loadServices, loadStages, SERVICE_NAMES } from '../../services/index.ts';
 
 const LEASE_WAIT_MS = 40 * SECOND;
 
@@ -46,9 +46,7 @@ export async function migrate(flags: { dataDir?: string }): Promise<void> {
     const [log, store] = [await closing(openLog(settings, logger)), await closing(openStore(settings))];
     await requireUnused(log, kafkaPrefix);
 
-    const chains: AnyStage[][] = [];
-    for (const service of await loadServices())
-      chains.push(...((await service.tasks?.({ settings, models })) ?? []));
+    const chains = await loadStages({ settings, models });
     const tasks = await layOut(chains, { settings, log });
     const leases = await Promise.all(tasks.map(([name, stages]) => leasesOf(log, name, stages)));
     const [{ snapshot }] = await leasesOf(from, firstTaskOf(embedded), chains.flat());

@@ -184,7 +184,7 @@ describe.for(backEnds)('the log on $name', ({ skip, open }) => {
 
     const [old, current] = task.leases;
     await expect(old.checkpoint(99, new Map([['by', Buffer.from('zombie')]]))).rejects.toThrow(
-      /taken over|epoch|fenced/i,
+      /taken over|disconnected/,
     );
     await current.checkpoint(task.seen[0].offset, new Map([['also', Buffer.from('second')]]));
     await subscription.stop();

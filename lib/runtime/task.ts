@@ -111,7 +111,8 @@ class Recovering implements Reader {
   readonly #worker: Worker;
   readonly #progress: { now: number; positions: Positions };
   #unsavedOffset: number | undefined;
-  #savedAt = performance.now();
+  #saving: NodeJS.Timeout | undefined;
+  #turn = Promise.resolve();
 
   constructor(task: Task, lease: Lease, host: Host) {
     this.#task = task;
@@ -123,10 +124,10 @@ class Recovering implements Reader {
     lease.snapshot.clear();
   }
 
-  async read(entries: Entry[]): Promise<void> {
+  read(entries: Entry[]): Promise<void> {
     const { metrics, settings, log } = this.#host;
     const stage = this.#task.name;
-    try {
+    return this.#inTurn(async () => {
       // 1.
       const fresh = entries.filter(({ source }) => !isRepeat(this.#progress.positions, source));
       if (fresh.length < entries.length)
@@ -136,21 +137,34 @@ class Recovering implements Reader {
       // 3.
       if (outputs.length > 0) await log.append(this.#entriesOf(outputs, fresh));
       metrics.delay.observe({ stage }, (Date.now() - entries[0].time) / SECOND);
-      // 4.
+      // 4. By a timer, so that the last inputs before a silence are checkpointed too.
       this.#unsavedOffset = entries.at(-1)!.offset + 1;
-      if (performance.now() - this.#savedAt >= settings.checkpointSeconds * SECOND) await this.finish();
-    } catch (error) {
-      metrics.errors.inc({ stage });
-      throw error;
-    }
+      this.#saving ??= setTimeout(
+        () => this.finish().catch(() => {}),
+        settings.checkpointSeconds * SECOND,
+      ).unref();
+    });
   }
 
-  async finish(): Promise<void> {
-    if (this.#unsavedOffset === undefined) return;
-    const changes = this.#worker.takeChanges?.() ?? new Map();
-    await this.#lease.checkpoint(this.#unsavedOffset, changes.set(PROGRESS_KEY, serialize(this.#progress)));
-    this.#unsavedOffset = undefined;
-    this.#savedAt = performance.now();
+  finish(): Promise<void> {
+    return this.#inTurn(async () => {
+      clearTimeout(this.#saving);
+      this.#saving = undefined;
+      if (this.#unsavedOffset === undefined) return;
+      const changes = this.#worker.takeChanges?.() ?? new Map();
+      await this.#lease.checkpoint(this.#unsavedOffset, changes.set(PROGRESS_KEY, serialize(this.#progress)));
+      this.#unsavedOffset = undefined;
+    });
+  }
+
+  /** One step at a time. After a failure, memory is ahead of the log, so every later step fails too. */
+  #inTurn(step: () => Promise<void>): Promise<void> {
+    return (this.#turn = this.#turn.then(() =>
+      step().catch((error: unknown) => {
+        this.#host.metrics.errors.inc({ stage: this.#task.name });
+        throw error;
+      }),
+    ));
   }
 
   async #process(entries: Entry[]): Promise<Output[]> {

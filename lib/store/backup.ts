@@ -9,7 +9,7 @@ import { messageOf, Refusal } from '../refusal.ts';
 import { BARRED_FILE, lockFolder, LOG_FILE, RESULTS_FILE } from '../sqlite.ts';
 
 const DATABASES = [LOG_FILE, RESULTS_FILE];
-const JOURNAL_FILE = 'erasures.jsonl';
+export const JOURNAL_FILE = 'erasures.jsonl';
 /** Written last, so that a backup which was cut short is never taken for a whole one. */
 const MANIFEST_FILE = 'backup.json';
 

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { startInflux } from '../../scripts/stack/influx.ts';
 import { exampleOf } from '../../test/support/examples.ts';
 import { scratchFolder } from '../../test/support/scratch.ts';
 import { noStack, stackEnv } from '../../test/support/stack.ts';
@@ -31,8 +32,9 @@ describe.for(backEnds)('the store on $name', ({ skip, open }) => {
     let cursor: string | undefined;
     do {
       const page = await store.list(type, { limit: 100, ...query, cursor });
-      if (page.next) expect(page.items).toHaveLength(query.limit ?? 100);
-      else if (cursor) expect(page.items).not.toHaveLength(0);
+      // Every page but the last is full, and only the first may be empty.
+      expect(page.items.length).toBeGreaterThanOrEqual(page.next ? (query.limit ?? 100) : cursor ? 1 : 0);
+      expect(page.items.length).toBeLessThanOrEqual(query.limit ?? 100);
       items.push(...page.items);
       cursor = page.next ?? undefined;
     } while (cursor);
@@ -116,3 +118,20 @@ describe.for(backEnds)('the store on $name', ({ skip, open }) => {
     expect(await pages('Activity', { user: 'erased' })).toEqual([rows[0]]);
   });
 });
+
+test.skipIf(noStack)(
+  'InfluxDB is reached with a password, and a wrong one is named',
+  async ({ onTestFinished }) => {
+    const { url, server } = await startInflux(scratchFolder(), { passwords: true });
+    onTestFinished(() => server.stop('SIGKILL').then(() => {}));
+    const q = "CREATE USER sink WITH PASSWORD 'a:b@c' WITH ALL PRIVILEGES";
+    await fetch(`${url}/query`, { method: 'POST', body: new URLSearchParams({ q }) });
+    const open = (influxPassword: string) =>
+      openInfluxStore(readSettings({ influxUrl: url, influxUsername: 'sink', influxPassword }, {}));
+
+    const store = await open('a:b@c');
+    await store.write([activity('ann', 'a', T)]);
+    expect((await store.list('Activity', { limit: 5 })).items).toHaveLength(1);
+    await expect(open('wrong')).rejects.toThrow('authorization failed');
+  },
+);

@@ -3,7 +3,7 @@ import { FORMAT, refuseNewer } from '../../format.ts';
 import { MINUTE } from '../../time.ts';
 import type { Lease, Snapshot } from '../log.ts';
 import { PRODUCER } from './appender.ts';
-import { RETRY, type Connections } from './client.ts';
+import { persist, RETRY, type Connections } from './client.ts';
 import { messagesOf } from './fetch.ts';
 import type { Deployment } from './index.ts';
 import { inRequests } from './messages.ts';
@@ -70,10 +70,12 @@ export async function takeLease(
         for (const part of inRequests(messages))
           await transaction.send({ topic: stateTopic, messages: part, acks: -1 });
         // The group's offsets expire, so they are only a copy: for the backlog, and for Kafka's own tools.
-        await transaction.sendOffsets({
-          consumerGroupId: group,
-          topics: [{ topic: inputTopic, partitions: [{ partition, offset: String(nextOffset) }] }],
-        });
+        await persist(() =>
+          transaction.sendOffsets({
+            consumerGroupId: group,
+            topics: [{ topic: inputTopic, partitions: [{ partition, offset: String(nextOffset) }] }],
+          }),
+        );
         await transaction.commit();
       },
     };

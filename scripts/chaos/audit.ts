@@ -1,0 +1,87 @@
+// Accounts for every input of a run, once its faults are over.
+import { isDeepStrictEqual } from 'node:util';
+import { groupBy, sum } from '../../lib/learn/statistics/summary.ts';
+import type { Log } from '../../lib/log/log.ts';
+import { readable } from '../../lib/runtime/records.ts';
+import { listAll, type ResultType, type Store } from '../../lib/store/store.ts';
+import type { RecordOf, Result } from '../../schemas/records.ts';
+
+const TOLERANCE = 1e-4;
+
+/** The promised part of each result, and what names it. Ids and revisions may follow the order of arrival. */
+const PROMISED = {
+  Activity: ({ user, device, start, end, label, confidence, steps }) => [
+    [user, device, start],
+    { end, label, confidence, steps },
+  ],
+  FraudScore: ({ user, device, start, end, fraudScore, verdict, reasons }) => [
+    [user, device, start],
+    { end, fraudScore, verdict, reasons },
+  ],
+  Alert: ({ user, kind, start, end, with: others, state }) =>
+    state === 'withdrawn' ? undefined : [[user, kind, start], { end, with: others.toSorted(), state }],
+  LedgerDay: ({ user, day, activeSeconds, steps, creditedSeconds, creditedSteps, withheldSteps }) => [
+    [user, day],
+    { activeSeconds, steps, creditedSeconds, creditedSteps, withheldSteps },
+  ],
+} satisfies { [Type in ResultType]?: (row: RecordOf<Type>) => [unknown[], Fields] | undefined };
+
+type Fields = Record<string, unknown>;
+export type Compared = keyof typeof PROMISED;
+export const COMPARED = Object.keys(PROMISED) as Compared[];
+
+export async function rowsOf<Type extends ResultType>(
+  store: Store,
+  type: Type,
+): Promise<Array<RecordOf<Type>>> {
+  const rows = [];
+  for await (const row of listAll(store, type)) rows.push(row);
+  return rows;
+}
+
+export function promisedOf(type: Compared, results: Result[]): Map<string, Fields> {
+  const rows = new Map<string, Fields>();
+  for (const result of results) {
+    const promised = result.type === type && PROMISED[type](result as never);
+    if (promised) rows.set([type, ...promised[0]].join(' '), promised[1]);
+  }
+  return rows;
+}
+
+export function differences(found: Map<string, Fields>, calm: Map<string, Fields>): string[] {
+  const agree = (a: unknown, b: unknown) =>
+    typeof a === 'number' && typeof b === 'number' ? Math.abs(a - b) <= TOLERANCE : isDeepStrictEqual(a, b);
+  return [...new Set([...found.keys(), ...calm.keys()])].flatMap((row) => {
+    const [a, b] = [found.get(row), calm.get(row)];
+    if (a && b && Object.keys(a).every((field) => agree(a[field], b[field]))) return [];
+    return [`${row} is ${JSON.stringify(a)}, and calmly ${JSON.stringify(b)}.`];
+  });
+}
+
+export async function lostSamples(log: Log, acknowledged: Map<string, number[]>): Promise<string[]> {
+  const missing = new Map([...acknowledged].map(([device, times]) => [device, new Set(times)]));
+  for await (const entry of log.entriesOf('samples')) {
+    const record = readable(entry);
+    if (record?.type === 'Samples')
+      for (const time of record.series[0].times) missing.get(record.device)?.delete(time);
+  }
+  return [...missing].flatMap(([device, { size }]) =>
+    size > 0 ? [`${size} acknowledged samples of ${device} are not in the log.`] : [],
+  );
+}
+
+export interface Paid {
+  user: string;
+  creditedSteps: number;
+}
+
+/** Needs no replay: all that the payouts answered adds up to the credit, which is no more than the windows' steps. */
+export async function wrongPayments(store: Store, paid: Paid[]): Promise<string[]> {
+  const [windows, days] = [await rowsOf(store, 'Activity'), await rowsOf(store, 'LedgerDay')];
+  return [...groupBy(windows, ({ user }) => user)].flatMap(([user, own]) => {
+    const creditIn = (rows: Paid[]) => sum(rows.map((row) => (row.user === user ? row.creditedSteps : 0)));
+    const [walked, credit, payments] = [sum(own.map(({ steps }) => steps)), creditIn(days), creditIn(paid)];
+    if (payments === credit && credit <= walked) return [];
+    return [`${user} took ${walked} steps, has credit for ${credit}, and was paid for ${payments}.`];
+  });
+}

@@ -1,0 +1,124 @@
+import { randomBytes } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { packagePath } from '../../lib/package.ts';
+import { Refusal } from '../../lib/refusal.ts';
+import { newToken } from '../../lib/runtime/registry.ts';
+import { readSettings, type Settings } from '../../lib/runtime/settings.ts';
+import { MINUTE } from '../../lib/time.ts';
+import { SERVICE_NAMES } from '../../services/index.ts';
+import { answersHttp, freePort, Server } from '../stack/server.ts';
+
+/** Stands for every service, in one process. */
+export const EMBEDDED = 'embedded';
+const PATIENCE_MS = 5 * MINUTE;
+
+export interface Instance {
+  service: string;
+  url: string;
+  server: Server;
+}
+
+/** Waits for a condition, and fails the run if it never comes. */
+export async function until(what: string, holds: () => boolean | Promise<boolean>): Promise<void> {
+  for (const deadline = Date.now() + PATIENCE_MS; !(await holds()); await sleep(250)) {
+    if (Date.now() > deadline) throw new Refusal(`Gave up waiting until ${what}.`);
+  }
+}
+
+/** The built command in child processes: one for each service where the variables name Kafka, or else one for all. */
+export class Deployment {
+  readonly instances: Instance[] = [];
+  readonly settings: Settings;
+  readonly services: string[];
+  readonly #folder: string;
+  readonly #env: NodeJS.ProcessEnv;
+
+  constructor(folder: string, env: Record<string, string>) {
+    mkdirSync(folder, { recursive: true });
+    this.#folder = folder;
+    const inherited = Object.keys(process.env).filter((name) => name.startsWith('TRUESTRIDE_'));
+    this.#env = {
+      // The caller's own deployment must not be reached from here.
+      ...Object.fromEntries(inherited.map((name) => [name, ''])),
+      TRUESTRIDE_ADMIN_TOKEN: newToken(),
+      TRUESTRIDE_DATA_DIR: join(folder, 'data'),
+      TRUESTRIDE_WEBHOOK_SECRET: `whsec_${randomBytes(24).toString('base64')}`,
+      ...env,
+    };
+    this.settings = readSettings({}, this.#env);
+    this.services = this.embedded ? [EMBEDDED] : SERVICE_NAMES;
+  }
+
+  get embedded(): boolean {
+    return this.settings.kafkaBrokers.length === 0;
+  }
+
+  async start(): Promise<void> {
+    await Promise.all(this.services.map((service) => this.add(service)));
+  }
+
+  /** Resolves once the new instance is ready. */
+  async add(service: string): Promise<Instance> {
+    const port = await freePort();
+    const url = `http://127.0.0.1:${port}`;
+    const command = service === EMBEDDED ? ['start'] : ['serve', service];
+    const server = new Server({
+      name: service,
+      program: { path: process.execPath, env: this.#env },
+      args: [packagePath('dist/cli/main.js'), ...command, '--port', String(port)],
+      logFile: join(this.#folder, `${service}-${port}.log`),
+      answers: () => answersHttp(`${url}/readyz`),
+    });
+    const instance = { service, url, server };
+    this.instances.push(instance);
+    await server.start();
+    return instance;
+  }
+
+  /** Stops it in order, which must succeed. */
+  async remove(instance: Instance): Promise<void> {
+    this.instances.splice(this.instances.indexOf(instance), 1);
+    const status = await instance.server.stop();
+    if (status !== 0) throw new Refusal(`${instance.service} ended with status ${status} on SIGTERM.`);
+  }
+
+  async kill(): Promise<void> {
+    await Promise.all(this.instances.splice(0).map(({ server }) => server.stop('SIGKILL')));
+  }
+
+  of(service: string): Instance[] {
+    return this.instances.filter((instance) => instance.service === (this.embedded ? EMBEDDED : service));
+  }
+
+  /** One try at any instance, as behind a load balancer. Status 0 says that no answer came. */
+  async attempt(method: string, path: string, body?: unknown, token = this.settings.adminToken) {
+    const instances = this.of(path === '/v1/samples' ? 'ingest' : 'api');
+    const type = body instanceof Blob ? body.type : body !== undefined && 'application/json';
+    try {
+      const response = await fetch(instances[Math.floor(Math.random() * instances.length)].url + path, {
+        method,
+        headers: { authorization: `Bearer ${token}`, ...(type && { 'content-type': type }) },
+        body: body instanceof Blob ? body : JSON.stringify(body),
+        signal: AbortSignal.timeout(MINUTE),
+      });
+      return { status: response.status, text: await response.text() };
+    } catch {
+      return { status: 0, text: '' };
+    }
+  }
+
+  /** Tries until a route succeeds, as a careful client does. No fault is a reason for a 4xx but 429. */
+  async call<Answer>(...request: Parameters<Deployment['attempt']>): Promise<Answer> {
+    let answer!: Answer;
+    await until(`${request[1]} succeeds`, async () => {
+      const { status, text } = await this.attempt(...request);
+      if (status === 0 || status === 429 || status >= 500) return sleep(750, false);
+      if (status >= 400) throw new Refusal(`${request[1]} answered ${status}: ${text}`);
+      answer = text && JSON.parse(text);
+      return true;
+    });
+    return answer;
+  }
+}

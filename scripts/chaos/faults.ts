@@ -1,0 +1,156 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { pino } from 'pino';
+import { SESSION_MS } from '../../lib/log/kafka/membership.ts';
+import type { Random } from '../../lib/random.ts';
+import { Refusal } from '../../lib/refusal.ts';
+import { openLog } from '../../lib/runtime/process.ts';
+import { entryOf } from '../../lib/runtime/records.ts';
+import { cradle } from '../../lib/simulate/index.ts';
+import { DAY, MINUTE, SECOND } from '../../lib/time.ts';
+import { onPath, run } from '../stack/fetch.ts';
+import { answersHttp, type Server } from '../stack/server.ts';
+import { until, type Deployment, type Instance } from './deployment.ts';
+import type { Fleet } from './fleet.ts';
+import type { Receiver } from './receiver.ts';
+
+export interface Scene {
+  deployment: Deployment;
+  fleet: Fleet;
+  receiver: Receiver;
+  random: Random;
+  /** The servers that the run may harm. */
+  brokers: Server[];
+  influx?: Server;
+  outageMs: number;
+  /** The dead letters that the faults so far must give. */
+  poisoned: number;
+}
+
+export interface Fault {
+  name: string;
+  /** Harms, and mends. May give the time from which the recovery counts: by default, its own end. */
+  inject(): Promise<number | void>;
+}
+
+/** Every fault that the scene allows, once for each target. */
+export function faultsOf(scene: Scene): Fault[] {
+  const { deployment, random, brokers, influx } = scene;
+  const faults: Fault[] = [];
+  const add = (name: string, inject: Fault['inject']) => faults.push({ name, inject });
+  const any = (service: string) => random.pick(deployment.of(service));
+  const canFill = onPath('prlimit') !== undefined;
+
+  for (const service of deployment.services) {
+    add(`kill ${service}`, () => restart(any(service).server, 'SIGKILL', random.below(2 * SECOND)));
+    add(`freeze ${service}`, () => freeze(service, scene));
+    if (!deployment.embedded) add(`scale ${service}`, () => scale(service, scene));
+  }
+  add('poison record', () => poison(scene));
+  add('hung webhook', () => hangWebhook(scene));
+  if (deployment.embedded) {
+    add('stop embedded', () => restart(any('ingest').server, 'SIGTERM'));
+    if (canFill) add('full disk', () => fillDataFolder(any('ingest')));
+  }
+  if (influx) {
+    add('InfluxDB down', () => restart(influx, 'SIGKILL', scene.outageMs));
+    if (canFill) add('full disk InfluxDB', () => fillAndRestart(influx));
+  }
+  if (brokers.length > 0) {
+    add('restart broker', () => restart(random.pick(brokers), 'SIGTERM'));
+    if (canFill) add('full disk broker', () => fillAndRestart(random.pick(brokers)));
+  }
+  // The first broker is the controller.
+  if (brokers.length > 2) add('lose broker', () => loseBroker(random.pick(brokers.slice(1)), scene));
+  return faults;
+}
+
+async function restart(server: Server, signal: NodeJS.Signals, downMs = 0): Promise<number> {
+  await server.stop(signal);
+  await sleep(downMs);
+  const restarted = Date.now();
+  await server.start();
+  return restarted;
+}
+
+/** Long enough for another instance to take its partitions. When it thaws, it still believes that it holds them. */
+async function freeze(service: string, { deployment, random }: Scene): Promise<number> {
+  const { server } = random.pick(deployment.of(service));
+  const alone = !deployment.embedded && deployment.of(service).length === 1;
+  const successor = alone ? await deployment.add(service) : undefined;
+  server.signal('SIGSTOP');
+  await sleep(SESSION_MS + random.between(3, 7) * SECOND);
+  server.signal('SIGCONT');
+  await sleep(3 * SECOND);
+  if (successor) await deployment.remove(successor);
+  return Date.now();
+}
+
+async function scale(service: string, { deployment, random }: Scene): Promise<void> {
+  const instances = deployment.of(service);
+  await (instances.length > 1 ? deployment.remove(random.pick(instances)) : deployment.add(service));
+}
+
+/** Bytes that are no record, and a record that windowing cannot use. Ingest would pass neither, so they go into the log. */
+async function poison(scene: Scene): Promise<void> {
+  const { deployment, fleet, random } = scene;
+  const user = random.pick(fleet.users);
+  const series = [{ channels: ['ax'], times: Float64Array.of(1), values: Float32Array.of(1, 2) }];
+  const holder = deployment.embedded ? deployment.instances[0].server : undefined;
+  await holder?.stop('SIGKILL');
+  const log = await openLog(deployment.settings, pino({ level: 'silent' }));
+  await log.append([
+    { topic: 'samples', key: user, value: Buffer.from('not Avro') },
+    entryOf('samples', {
+      type: 'Samples',
+      user,
+      device: 'poison',
+      profile: 'phone',
+      enrolment: null,
+      series,
+    }),
+  ]);
+  await log.close();
+  scene.poisoned += 2;
+  await holder?.start();
+}
+
+/** A new cheat gives the receiver something to hang on. Labels must flow meanwhile. */
+async function hangWebhook({ fleet, receiver, random }: Scene): Promise<void> {
+  const { unanswered } = receiver;
+  const seed = random.below(1e6);
+  receiver.hanging = true;
+  const stream = (start: number) => cradle('robot', seed, start, DAY / SECOND);
+  await fleet.join({ user: `sim-cradle-${seed}`, stream }, Date.now() - 5 * MINUTE);
+  await until('a webhook hangs', () => receiver.unanswered > unanswered);
+  await fleet.labelledFrom(Date.now());
+  receiver.hanging = false;
+}
+
+/** A limit of one byte on the size of its files fails a process's every write, its own log's too, and needs no root. */
+const limitFiles = ({ pid }: Server, bytes: string) => run('prlimit', [`--pid=${pid}`, `--fsize=${bytes}:`]);
+
+/** The process must say that it is not ready, and go on by itself once there is room. */
+async function fillDataFolder({ server, url }: Instance): Promise<void> {
+  await limitFiles(server, '1');
+  await until(
+    '/readyz tells of the full disk',
+    async () => !(await answersHttp(`${url}/readyz`).catch(() => false)),
+  );
+  await sleep(4 * SECOND);
+  if (!server.pid) throw new Refusal('The process ended on a full disk.');
+  await limitFiles(server, 'unlimited');
+}
+
+/** Neither Kafka nor InfluxDB writes again without a restart. */
+async function fillAndRestart(server: Server): Promise<number> {
+  await limitFiles(server, '1');
+  await sleep(8 * SECOND);
+  return restart(server, 'SIGKILL');
+}
+
+/** Labels must flow on the two brokers that are left. */
+async function loseBroker(broker: Server, { fleet }: Scene): Promise<void> {
+  await broker.stop('SIGKILL');
+  await fleet.labelledFrom(Date.now());
+  await broker.start();
+}

@@ -1,0 +1,82 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Member } from '../../cli/demo/cast.ts';
+import type { Random } from '../../lib/random.ts';
+import type { Chunk } from '../../lib/recordings/recording.ts';
+import { concatRows } from '../../lib/signal/series.ts';
+import { bodyOf, csvOf, Outing } from '../../lib/simulate/index.ts';
+import { until, type Deployment } from './deployment.ts';
+
+const CHUNKS_A_REQUEST = 20;
+/** The share of requests that a device sends twice, as if the answer had been lost. */
+const REPEATED = 0.03;
+
+const endOf = (chunk: Chunk) => chunk[0].times.at(-1)!;
+
+/** Devices that stream in real time, keep what was not acknowledged, and note what was. */
+export class Fleet {
+  /** The times of the samples that were answered with 202, by device. */
+  readonly acknowledged = new Map<string, number[]>();
+  readonly users: string[] = [];
+  readonly #deployment: Deployment;
+  readonly #random: Random;
+  readonly #streams: Array<Promise<void>> = [];
+  #stopped = false;
+
+  constructor(deployment: Deployment, random: Random) {
+    this.#deployment = deployment;
+    this.#random = random;
+  }
+
+  /** Registers and enrols a member, whose device then sends all from `start` on. */
+  async join(member: Member, start: number): Promise<void> {
+    const { user, owner, profile } = member;
+    const deployment = this.#deployment;
+    const credentials = await deployment.call<Credentials>('POST', `/v1/users/${user}/devices`, { profile });
+    if (owner) {
+      const walk = csvOf(new Outing(owner.person, 0, [['walk', 60]]).record(owner));
+      await deployment.call('POST', `/v1/users/${user}/enrolment`, new Blob([walk], { type: 'text/csv' }));
+    }
+    this.users.push(user);
+    const streaming = this.#stream(credentials, member.stream(start));
+    this.#streams.push(streaming);
+    // `stop` reports it.
+    streaming.catch(() => {});
+  }
+
+  /** Resolves once every user has a label that starts at this time or later. */
+  async labelledFrom(time: number): Promise<void> {
+    for (const user of this.users) {
+      await until(`${user} has labels again`, async () => {
+        const path = `/v1/users/${user}/activities?from=${time}&limit=1`;
+        const { status, text } = await this.#deployment.attempt('GET', path);
+        return status === 200 && JSON.parse(text).items.length > 0;
+      });
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    await Promise.all(this.#streams);
+  }
+
+  async #stream({ device, token }: Credentials, chunks: Iterator<Chunk>): Promise<void> {
+    this.acknowledged.set(device, []);
+    for (let next = chunks.next(); !next.done && !this.#stopped;) {
+      await sleep(Math.max(0, endOf(next.value) - Date.now()));
+      const due: Chunk[] = [];
+      do {
+        due.push(next.value);
+        next = chunks.next();
+      } while (!next.done && endOf(next.value) <= Date.now() && due.length < CHUNKS_A_REQUEST);
+      const body = bodyOf(due[0].map((_, sensor) => concatRows(due.map((chunk) => chunk[sensor]))));
+      await this.#deployment.call('POST', '/v1/samples', body, token);
+      this.acknowledged.get(device)!.push(...body.time);
+      if (this.#random.chance(REPEATED)) await this.#deployment.call('POST', '/v1/samples', body, token);
+    }
+  }
+}
+
+export interface Credentials {
+  device: string;
+  token: string;
+}

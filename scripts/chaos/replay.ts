@@ -1,0 +1,57 @@
+import type { Topic } from '../../lib/log/log.ts';
+import { NOBODY } from '../../lib/rewards/names.ts';
+import { Chain, type Input } from '../../lib/runtime/chain.ts';
+import { layOut } from '../../lib/runtime/layout.ts';
+import { readable } from '../../lib/runtime/records.ts';
+import type { Runtime } from '../../lib/runtime/service.ts';
+import { revisionOf, valuesOf } from '../../lib/store/order.ts';
+import { tables } from '../../lib/store/store.ts';
+import type { AnyRecord, Result } from '../../schemas/records.ts';
+import { loadStages } from '../../services/index.ts';
+
+const BATCH = 256;
+
+const isResult = (record: AnyRecord): record is Result => record.type in tables;
+
+/**
+ * What the `samples` log gives without any fault: each task in turn works through its whole input, in memory, with
+ * no checkpoint and no repeat. Gives the rows that a store would then hold.
+ */
+export async function replayCalmly(runtime: Runtime): Promise<Result[]> {
+  const { log } = runtime;
+  const topics = new Map<Topic, Input[][]>();
+  const partitionsOf = (topic: Topic) =>
+    topics.get(topic) ??
+    topics
+      .set(
+        topic,
+        Array.from({ length: log.partitions }, () => []),
+      )
+      .get(topic)!;
+  for await (const entry of log.entriesOf('samples')) {
+    const record = readable(entry);
+    const inputs = partitionsOf('samples')[entry.partition];
+    if (record) inputs.push({ record, time: Math.max(entry.time, inputs.at(-1)?.time ?? 0) });
+  }
+
+  const rows = new Map<string, Result>();
+  for (const [, stages] of await layOut(await loadStages(runtime), runtime)) {
+    for (const [partition, unordered] of partitionsOf(stages[0].input).entries()) {
+      const inputs = unordered.splice(0).toSorted((a, b) => a.time - b.time);
+      // A stand-in for the dead letter, which no task reads.
+      const chain = new Chain(stages, { failed: () => ({ type: 'Enrol', user: NOBODY, id: '' }) });
+      while (inputs.length > 0) {
+        for (const { topic, key, record, time } of chain.process(inputs.splice(0, BATCH))) {
+          if (isResult(record)) {
+            const row = JSON.stringify([record.type, ...valuesOf(record)]);
+            if (revisionOf(record) >= revisionOf(rows.get(row) ?? record)) rows.set(row, record);
+          } else {
+            const stays = record.type === 'Tick' || key === NOBODY;
+            partitionsOf(topic)[stays ? partition : log.partitionOf(key)].push({ record, time });
+          }
+        }
+      }
+    }
+  }
+  return [...rows.values()];
+}

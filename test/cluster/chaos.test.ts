@@ -1,0 +1,49 @@
+// The short form of `npm run chaos`. It cannot harm the brokers, which other tests share.
+import { describe, expect, test } from 'vitest';
+import { differences } from '../../scripts/chaos/audit.ts';
+import { runChaos, type Report } from '../../scripts/chaos/run.ts';
+import { onPath } from '../../scripts/stack/fetch.ts';
+import { startInflux } from '../../scripts/stack/influx.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { noStack, stackEnv } from '../support/stack.ts';
+
+function expectPromisesHeld({ problems, counts }: Report) {
+  expect(problems).toEqual([]);
+  // Two empty stores would agree too.
+  for (const [name, count] of Object.entries(counts)) expect(count, name).toBeGreaterThan(2);
+}
+
+describe.concurrent(
+  'faults lose no sample, change no result and pay no step twice',
+  { timeout: 480_000 },
+  () => {
+    test('embedded', async () => {
+      const faults = [
+        'kill embedded',
+        'poison record',
+        'hung webhook',
+        ...(onPath('prlimit') ? ['full disk'] : []),
+      ];
+      expectPromisesHeld(await runChaos({ seed: 1, faults, folder: scratchFolder() }));
+    });
+
+    test.skipIf(noStack)('on Kafka', async ({ onTestFinished }) => {
+      const folder = scratchFolder();
+      const { url, server: influx } = await startInflux(folder);
+      onTestFinished(() => influx.stop('SIGKILL').then(() => {}));
+      const env = { ...stackEnv(), TRUESTRIDE_INFLUX_URL: url };
+      const faults = ['kill windowing', 'freeze identity', 'InfluxDB down'];
+      expectPromisesHeld(await runChaos({ seed: 1, faults, folder, env, influx, outageMs: 3000 }));
+    });
+  },
+);
+
+test('the comparison notices a changed, a missing and an extra row', () => {
+  const rows = (fields: Record<string, number>) =>
+    new Map(Object.entries(fields).map(([row, steps]) => [row, { steps }]));
+  const found = differences(
+    rows({ same: 1, changed: 1.001, extra: 1 }),
+    rows({ same: 1.00001, changed: 1, missing: 1 }),
+  );
+  expect(found.map((problem) => problem.split(' ')[0])).toEqual(['changed', 'extra', 'missing']);
+});

@@ -1,0 +1,42 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { TOPICS } from '../../lib/log/log.ts';
+import { packageInfo, packagePath } from '../../lib/package.ts';
+import { tables, type ResultType } from '../../lib/store/store.ts';
+import { decode } from '../../schemas/codec.ts';
+import { rowsOf } from '../../scripts/chaos/audit.ts';
+import { expectToCarryOn } from '../support/pilot.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { startServer } from '../support/server.ts';
+
+const RELEASED = packagePath('test/released');
+
+test('this version has its baseline, which `npm run baseline` writes', () => {
+  expect(readdirSync(RELEASED)).toContain(packageInfo.version);
+});
+
+test.for(readdirSync(RELEASED))('a data folder of %s opens whole', async (version) => {
+  const dataDir = scratchFolder();
+  for (const name of readdirSync(join(RELEASED, version))) {
+    writeFileSync(
+      join(dataDir, name.replace(/\.gz$/, '')),
+      gunzipSync(readFileSync(join(RELEASED, version, name))),
+    );
+  }
+  const pilot = JSON.parse(readFileSync(join(dataDir, 'pilot.json'), 'utf8'));
+  // As if the upgrade came at once, so that nothing has expired.
+  vi.useFakeTimers({ toFake: ['Date'], now: pilot.time + 5000, shouldAdvanceTime: true });
+  const server = await startServer({ dataDir });
+  onTestFinished(() => server.stop().finally(() => vi.useRealTimers()));
+
+  const { log, store } = server.runtime;
+  let records = 0;
+  for (const topic of TOPICS) {
+    for await (const { value } of log.entriesOf(topic)) if (value && decode(value)) records++;
+  }
+  for (const type of Object.keys(tables)) records += (await rowsOf(await store(), type as ResultType)).length;
+  expect(records).toBeGreaterThan(500);
+  await expectToCarryOn(server, pilot);
+});
