@@ -13,18 +13,26 @@ interface Options {
   lan?: boolean;
 }
 
-const DEMO_DATA_DIR = '.truestride-demo';
+/** The demo keeps its simulated users apart from real ones, unless it is told where to put them. */
+function demoSettings(flags: Parameters<typeof readSettings>[0]): Settings {
+  const apart = { TRUESTRIDE_KAFKA_PREFIX: 'truestride-demo', TRUESTRIDE_INFLUX_DATABASE: 'truestride-demo' };
+  const shown = { TRUESTRIDE_GAIT_MEASURES: 'true' };
+  return readSettings(
+    { dataDir: '.truestride-demo', ...flags, demo: 'true' },
+    { ...apart, ...shown, ...process.env },
+  );
+}
 
 export async function serve(names: string[], { demo, lan, ...flags }: Options): Promise<void> {
   if (lan) flags.host ??= '0.0.0.0';
-  const given = readSettings(demo ? { ...flags, dataDir: flags.dataDir ?? DEMO_DATA_DIR } : flags);
+  const given = demo ? demoSettings(flags) : readSettings(flags);
   checkServices(names, given);
   const adminToken = given.adminToken ?? newToken();
   const settings = { ...given, adminToken };
   const running = await startProcess(await loadServices(names), settings);
-  for (const signal of ['SIGINT', 'SIGTERM']) {
-    process.once(signal, () => void running.stop().then(() => process.exit()));
-  }
+  const stopping = new AbortController();
+  stopping.signal.addEventListener('abort', () => void running.stop().then(() => process.exit()));
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopping.abort());
 
   console.log(`Truestride is listening on ${running.url}`);
   console.log(`  services     ${names.join(', ')}`);
@@ -36,7 +44,12 @@ export async function serve(names: string[], { demo, lan, ...flags }: Options): 
   if (names.includes('api') && !given.adminToken) {
     console.log(`  admin token  ${adminToken}   (for this run; set TRUESTRIDE_ADMIN_TOKEN to keep one)`);
   }
+  // A token that outlives this run is shown on a terminal, but never written to a log.
+  const isShown = !given.adminToken || process.stdout.isTTY;
+  const link = `${running.url}/${isShown ? `#token=${encodeURIComponent(adminToken)}` : ''}`;
+  if (names.includes('api')) console.log(`  dashboard    ${link}`);
   if (lan) console.log(await (await import('./lan.ts')).openToLan(running));
+  if (demo) await (await import('./demo/index.ts')).runDemo(running, link, stopping.signal);
 }
 
 export const start = (options: Options): Promise<void> => serve(SERVICE_NAMES, options);

@@ -1,33 +1,31 @@
-import { EventSourceParserStream } from 'eventsource-parser/stream';
-import { Refusal } from '../lib/refusal.ts';
-import type { Activity, Alert, FraudScore } from '../schemas/records.ts';
-import { request, type RemoteOptions } from './remote.ts';
+import { ServerClient, type LiveEvent } from '../client/index.ts';
+import { asRefusal, request, type RemoteOptions } from './remote.ts';
 
-const describe: Record<string, (item: never) => string> = {
-  activity: ({ label, confidence, steps }: Activity) =>
-    `${label.padEnd(12)} ${Math.round(100 * confidence)}%${steps > 0 ? `, ${steps} steps` : ''}`,
-  'fraud-score': ({ fraudScore, verdict }: FraudScore) => `fraud score  ${fraudScore.toFixed(2)}, ${verdict}`,
-  alert: ({ kind, with: others }: Alert) =>
-    `ALERT        ${kind}${others.length > 0 ? ` with ${others.join(', ')}` : ''}`,
-};
+export type News = Exclude<LiveEvent, { event: 'gap' }>;
 
-/** Prints live labels, scores and alerts until the server goes away. */
+/** Prints live labels, scores and alerts. After a break it goes on from the last that it printed. */
 export async function tail(options: RemoteOptions & { user?: string }): Promise<void> {
-  const filter = options.user ? `?${new URLSearchParams({ user: options.user }).toString()}` : '';
-  const { body } = await request(options, 'GET', `/v1/live${filter}`);
-  const events = body!.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
+  // Once following, it waits for a server that is away. A wrong address must be refused first.
+  await request(options, 'GET', '/v1/session');
+  const { url, token = process.env['TRUESTRIDE_ADMIN_TOKEN']!, user, json } = options;
   try {
-    for await (const { event = '', data } of events) {
-      const item = JSON.parse(data);
-      if (options.json) console.log(JSON.stringify({ event, ...item }));
-      else if (event in describe) {
-        console.log(
-          `${new Date(item.end).toLocaleTimeString('en-GB')}  ${item.user.padEnd(20)} ${describe[event](item as never)}`,
-        );
-      }
+    for await (const news of new ServerClient({ url, token }).live({ user })) {
+      if (news.event === 'gap') console.error('Some events were missed. The lists have them.');
+      else console.log(json ? JSON.stringify({ event: news.event, ...news.item }) : lineOf(news));
     }
   } catch (error) {
-    if (!(error instanceof TypeError)) throw error;
+    asRefusal(error);
   }
-  throw new Refusal('The server closed the connection.');
+}
+
+export function lineOf(news: News): string {
+  const { end, user } = news.item;
+  return `${new Date(end).toLocaleTimeString('en-GB')}  ${user.padEnd(20)} ${wordsOf(news)}`;
+}
+
+function wordsOf({ event, item }: News): string {
+  if (event === 'activity') return `${item.label.padEnd(16)} ${Math.round(100 * item.confidence)}%`;
+  if (event === 'fraud-score') return `fraud score      ${item.fraudScore.toFixed(2)}, ${item.verdict}`;
+  const others = item.with.length > 0 ? ` with ${item.with.join(', ')}` : '';
+  return `ALERT            ${item.kind}${others}, ${item.state}`;
 }

@@ -21,7 +21,7 @@ const nameOf = ({ port }: FastifyRequest) => `truestride${port || ''}`;
 function optionsOf({ protocol, headers }: FastifyRequest) {
   // Behind a proxy that ends TLS, the browser's own origin tells.
   const secure = [protocol, headers.origin, headers['x-forwarded-proto']].some((told) =>
-    /^https/.test(String(told)),
+    String(told).startsWith('https'),
   );
   return { path: '/', httpOnly: true, sameSite: 'strict', secure } as const;
 }

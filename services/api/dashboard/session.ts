@@ -10,7 +10,6 @@ const session = z.object({
   role: z.enum(['admin', 'reviewer', 'provisioner', 'reader']),
   demo: z.boolean().describe('Whether the users are simulated.'),
   profiles: z.array(z.string()),
-  ingestUrl: z.string().nullable().describe('Where devices reach ingest, if not at this address.'),
 });
 
 export type Session = z.infer<typeof session>;
@@ -35,7 +34,6 @@ export function sessionRoutes({ http, runtime: { settings, models } }: Api): voi
       ...caller,
       demo: settings.demo,
       profiles: [...models.keys()],
-      ingestUrl: null,
     }),
   );
 

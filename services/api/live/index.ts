@@ -3,7 +3,8 @@ import type { Api } from '../api.ts';
 import { eventRoute } from './events.ts';
 import { Feed, LIVE_TOPICS } from './feed.ts';
 import { Fleet } from './fleet.ts';
-import { usersRoute } from './users.ts';
+import { openAlertsRoute } from './open-alerts.ts';
+import { userRoutes } from './users.ts';
 
 /** How many events a reader can fall behind, or be away for, and miss none. */
 const HELD_EVENTS = 100_000;
@@ -15,7 +16,8 @@ export async function liveRoutes(api: Api): Promise<void> {
   const feed = new Feed(HELD_EVENTS);
   const fleet = new Fleet(api.store);
   const wakeReaders = eventRoute(api, feed);
-  usersRoute(api, fleet);
+  userRoutes(api, fleet);
+  openAlertsRoute(api, fleet);
 
   await fleet.loadAlerts();
   let waking: NodeJS.Immediate | undefined;

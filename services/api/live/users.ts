@@ -1,7 +1,11 @@
 import { z } from 'zod';
+import { groupBy, sum } from '../../../lib/learn/statistics/summary.ts';
 import { SECOND } from '../../../lib/time.ts';
-import { pageOf, type Api } from '../api.ts';
+import { pageOf, userParams, type Api } from '../api.ts';
+import { readers } from '../rewards/lists.ts';
+import { requireUser } from '../rewards/lookups.ts';
 import type { Fleet } from './fleet.ts';
+import { alertKind } from './open-alerts.ts';
 
 /** A user whose last window ended longer ago is not streaming. */
 const STREAMING_MS = 30 * SECOND;
@@ -9,7 +13,6 @@ const STREAMING_MS = 30 * SECOND;
 const span = { start: z.number(), end: z.number() };
 const userItem = z.object({
   user: z.string(),
-  devices: z.number(),
   streaming: z.boolean(),
   activity: z.object({ ...span, label: z.string(), confidence: z.number() }).nullable(),
   recent: z.array(z.object({ ...span, label: z.string() })).describe('The last two minutes of labels.'),
@@ -21,9 +24,12 @@ const userItem = z.object({
       verdict: z.enum(['genuine', 'impostor', 'inconclusive']),
     })
     .nullable(),
-  alerts: z.array(z.string()).describe('The kinds of the open alerts.'),
+  alerts: z.array(alertKind).describe('The kinds of the open alerts.'),
 });
+const now = z.number().describe("The server's time.");
+const userNow = userItem.extend({ now });
 const usersPage = pageOf(userItem).extend({
+  now,
   matching: z.number().describe('How many users are on all pages.'),
   totals: z.object({
     users: z.number(),
@@ -35,13 +41,33 @@ const usersPage = pageOf(userItem).extend({
 });
 
 export type UserItem = z.infer<typeof userItem>;
+export type UserNow = z.infer<typeof userNow>;
 export type UsersPage = z.infer<typeof usersPage>;
 
-export function usersRoute({ http, registry }: Api, fleet: Fleet): void {
-  http.get(
+/** The fleet as it is at this moment. */
+function viewOf(fleet: Fleet) {
+  const time = Date.now();
+  const alerts = groupBy(fleet.openAlerts.values(), ({ user }) => user);
+  const isStreaming = (user: string) => (fleet.glances.get(user)?.activity?.end ?? 0) > time - STREAMING_MS;
+  return {
+    time,
+    isStreaming,
+    isFlagged: (user: string) => alerts.has(user),
+    isVerified: (user: string) => !alerts.has(user) && fleet.glances.get(user)?.score?.verdict === 'genuine',
+    async itemOf(user: string): Promise<UserItem> {
+      const { activity = null, score = null, recent } = await fleet.recall(user);
+      const kinds = [...new Set(alerts.get(user)?.map(({ kind }) => kind))];
+      // Parsing leaves out the fields of the records that the item does not declare.
+      return userItem.parse({ user, streaming: isStreaming(user), activity, recent, score, alerts: kinds });
+    },
+  };
+}
+
+export function userRoutes(api: Api, fleet: Fleet): void {
+  api.http.get(
     '/v1/users',
     {
-      config: { roles: ['reviewer', 'reader'] },
+      config: readers,
       schema: {
         summary: 'List the users who have a device, by id, with what each is doing',
         tags: ['results'],
@@ -55,50 +81,44 @@ export function usersRoute({ http, registry }: Api, fleet: Fleet): void {
       },
     },
     async ({ query: { search, show, limit, cursor } }): Promise<UsersPage> => {
-      const since = Date.now() - STREAMING_MS;
-      const kinds = new Map<string, Set<string>>();
-      let stakeSteps = 0;
-      for (const alert of fleet.openAlerts.values()) {
-        kinds.set(alert.user, (kinds.get(alert.user) ?? new Set()).add(alert.kind));
-        stakeSteps += alert.stakeSteps;
-      }
-      const isStreaming = (user: string) => (fleet.glances.get(user)?.activity?.end ?? 0) > since;
-      const isVerified = (user: string) =>
-        !kinds.has(user) && fleet.glances.get(user)?.score?.verdict === 'genuine';
-
-      const all = registry.users();
-      const streaming = all.filter(isStreaming);
-      const shown = { all, streaming, flagged: all.filter((user) => kinds.has(user)) }[show];
+      const view = viewOf(fleet);
+      const all = api.registry.users();
+      const streaming = all.filter(view.isStreaming);
+      const shown = { all, streaming, flagged: all.filter(view.isFlagged) }[show];
       const part = search.trim().toLowerCase();
       const matching = part ? shown.filter((user) => user.toLowerCase().includes(part)) : shown;
       const rest = matching.filter((user) => user > cursor).toSorted();
-
-      const items = rest.slice(0, limit).map(async (user): Promise<UserItem> => {
-        const { activity = null, score = null, recent } = await fleet.recall(user);
-        const [devices, alerts] = [registry.devicesOf(user).length, [...(kinds.get(user) ?? [])]];
-        // Parsing leaves out the fields of the records that the item does not declare.
-        return userItem.parse({
-          user,
-          devices,
-          streaming: isStreaming(user),
-          activity,
-          recent,
-          score,
-          alerts,
-        });
-      });
       return {
-        items: await Promise.all(items),
+        items: await Promise.all(rest.slice(0, limit).map(view.itemOf)),
         next: rest.length > limit ? rest[limit - 1] : null,
+        now: view.time,
         matching: matching.length,
         totals: {
           users: all.length,
           streaming: streaming.length,
-          verified: streaming.filter(isVerified).length,
+          verified: streaming.filter(view.isVerified).length,
           openAlerts: fleet.openAlerts.size,
-          stakeSteps,
+          stakeSteps: sum(Array.from(fleet.openAlerts.values(), ({ stakeSteps }) => stakeSteps)),
         },
       };
+    },
+  );
+
+  api.http.get(
+    '/v1/users/:user',
+    {
+      config: readers,
+      schema: {
+        summary: 'Get what a user is doing',
+        tags: ['results'],
+        params: userParams,
+        response: { 200: userNow },
+      },
+    },
+    async ({ params: { user } }): Promise<UserNow> => {
+      await requireUser(user, api);
+      const view = viewOf(fleet);
+      return { ...(await view.itemOf(user)), now: view.time };
     },
   );
 }

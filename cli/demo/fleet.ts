@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { sendSamples, ServerClient, type Connection } from '../../client/index.ts';
+import type { Chunk } from '../../lib/recordings/recording.ts';
+import { concatRows } from '../../lib/signal/series.ts';
+import { bodyOf, csvOf, Outing, type Plan } from '../../lib/simulate/index.ts';
+import { DAY, MINUTE, SECOND } from '../../lib/time.ts';
+import type { UserItem } from '../../services/api/live/users.ts';
+import type { Member, Owner } from './cast.ts';
+
+/** Devices begin with this much to upload, so that there is something to see at once. */
+const HEAD_START_MS = 4 * MINUTE;
+/** What a run that was stopped may have sent after its last label. */
+const UNLABELLED_MS = 5 * SECOND;
+const HISTORY_DAYS = 6;
+const CHUNKS_A_REQUEST = 30;
+
+const endOf = (chunk: Chunk) => chunk[0].times.at(-1)!;
+
+/**
+ * Streams the members through the public routes, as their devices would, until the signal aborts.
+ * A device that is refused, as after an erasure, stops alone.
+ */
+export async function runFleet(
+  admin: Connection,
+  members: Member[],
+  signal: AbortSignal,
+  onStopped: (member: Member, error: unknown) => void,
+): Promise<void> {
+  const joined = await Promise.all(members.map((member) => join(admin, member)));
+  // One start for all, since some move together. It follows all that an earlier run sent.
+  const start = Math.max(
+    Date.now() - HEAD_START_MS,
+    ...joined.map(({ sentUntil }) => sentUntil + UNLABELLED_MS),
+  );
+  const streams = joined.map(({ member, device, sentUntil }) =>
+    Promise.all([
+      stream(device, member.stream(start), signal),
+      member.owner && sentUntil === 0 && sendHistory(device, member.owner, start, signal),
+    ]).catch((error: unknown) => onStopped(member, error)),
+  );
+  await Promise.all(streams);
+}
+
+/** Gives the member a device and a gait signature, or takes up those of an earlier run. */
+async function join(admin: Connection, member: Member) {
+  const { user, profile, owner } = member;
+  const server = new ServerClient(admin);
+  const { value: known } = await server.devices(user).next();
+  const { token } = await (known
+    ? server.rotateToken(user, known.device)
+    : server.registerDevice(user, { profile }));
+  const { activity } = await server.call<UserItem>('GET', `/v1/users/${user}`);
+  if (owner && !activity) {
+    const plan: Plan = owner.runs
+      ? [
+          ['walk', 60],
+          ['still', 5],
+          ['run', 60],
+        ]
+      : [['walk', 60]];
+    const recording = csvOf(new Outing(owner.person, 0, plan).record(owner));
+    await server.call('POST', `/v1/users/${user}/enrolment`, new Blob([recording]));
+  }
+  return { member, device: { url: admin.url, token }, sentUntil: activity?.end ?? 0 };
+}
+
+/** A walk by the owner on each of the last days, for the ledger and the trends. */
+async function sendHistory(device: Connection, owner: Owner, now: number, signal: AbortSignal) {
+  for (let day = 1; day <= HISTORY_DAYS; day++) {
+    await sleep(3 * SECOND, undefined, { signal });
+    const seconds = 60 + ((owner.person * day * 37) % 120);
+    await stream(
+      device,
+      new Outing(owner.person, now - day * DAY, [['walk', seconds]]).record(owner),
+      signal,
+    );
+  }
+}
+
+/** Sends each chunk once its time has passed. */
+async function stream(device: Connection, chunks: Iterator<Chunk>, signal: AbortSignal): Promise<void> {
+  for (let next = chunks.next(); !next.done;) {
+    await sleep(Math.max(0, endOf(next.value) - Date.now()), undefined, { signal });
+    const due: Chunk[] = [];
+    do {
+      due.push(next.value);
+      next = chunks.next();
+    } while (!next.done && endOf(next.value) <= Date.now() && due.length < CHUNKS_A_REQUEST);
+    const body = bodyOf(due[0].map((_, sensor) => concatRows(due.map((chunk) => chunk[sensor]))));
+    await sendSamples(device, body, { onRetry: () => signal.throwIfAborted() });
+  }
+}

@@ -1,0 +1,60 @@
+import { ServerClient, type LiveEvent } from '../../client/index.ts';
+import { messageOf, Refusal } from '../../lib/refusal.ts';
+import type { Running } from '../../lib/runtime/process.ts';
+import { SECOND } from '../../lib/time.ts';
+import { lineOf, type News } from '../tail.ts';
+import { CAST } from './cast.ts';
+import { runFleet } from './fleet.ts';
+
+/** A label or verdict that has not changed is printed this often. */
+const REPEAT_MS = 20 * SECOND;
+/** Older windows are the devices' backlog. */
+const LIVE_MS = 15 * SECOND;
+/** The link is printed again before it scrolls out of a small terminal. */
+const LINES_A_LINK = 20;
+
+/** Streams the simulated fleet into a running server, and prints what comes of it, until the signal aborts. */
+export async function runDemo({ url, runtime }: Running, link: string, signal: AbortSignal): Promise<void> {
+  const users = (await runtime.registry()).users();
+  if (users.length > 0 && !CAST.some(({ user }) => users.includes(user))) {
+    throw new Refusal(
+      'This data holds real users, and the demo would mix simulated ones in. Give it another --data-dir.',
+    );
+  }
+  const admin = { url, token: runtime.settings.adminToken! };
+  console.log(
+    `\nDemo: ${CAST.length} simulated users stream through the real ingest route, models and checks.`,
+  );
+  console.log('Some of them cheat. Their alerts come within two minutes.\n');
+  await Promise.all([
+    print(new ServerClient(admin).live({ signal }), link),
+    runFleet(admin, CAST, signal, ({ user }, error) => {
+      if (!signal.aborted) console.error(`${user} has stopped: ${messageOf(error)}`);
+    }),
+  ]).catch((error: unknown) => {
+    if (!signal.aborted) throw new Refusal(`The demo cannot run: ${messageOf(error)}`);
+  });
+}
+
+async function print(live: AsyncIterable<LiveEvent>, link: string): Promise<void> {
+  const printed = new Map<string, { gist: string; end: number }>();
+  let lines = 0;
+  for await (const news of live) {
+    if (news.event === 'gap') continue;
+    const { end } = news.item;
+    const [topic, gist] = gistOf(news);
+    const last = printed.get(topic);
+    const isNew = last?.gist !== gist;
+    const isDue =
+      news.event === 'alert' ? isNew : end > Date.now() - LIVE_MS && (isNew || end >= last.end + REPEAT_MS);
+    if (!isDue) continue;
+    printed.set(topic, { gist, end });
+    console.log(lineOf(news));
+    if (++lines % LINES_A_LINK === 0) console.log(`\nDashboard: ${link}\n`);
+  }
+}
+
+function gistOf({ event, item }: News): [topic: string, gist: string] {
+  if (event === 'alert') return [item.id, item.state];
+  return [`${event} ${item.device}`, event === 'activity' ? item.label : item.verdict];
+}

@@ -1,0 +1,111 @@
+import { execFile } from 'node:child_process';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { z } from 'zod';
+import type { Server } from '../../../lib/http/server.ts';
+import { loadModel } from '../../../lib/models/load.ts';
+import { DEFAULT_PROFILE } from '../../../lib/models/profile.ts';
+import { packagePath } from '../../../lib/package.ts';
+import { ACCELERATION_UNITS, GYROSCOPE_UNITS, TIME_UNITS } from '../../../lib/recordings/flags.ts';
+import { Refusal } from '../../../lib/refusal.ts';
+import { MINUTE } from '../../../lib/time.ts';
+import type { Api } from '../api.ts';
+
+const LIMIT_BYTES = 64 << 20;
+const TIMEOUT_MS = 2 * MINUTE;
+const AT_ONCE = 2;
+
+const labelled = z.object({
+  items: z
+    .array(
+      z.object({
+        start: z.number(),
+        end: z.number(),
+        label: z.string(),
+        confidence: z.number(),
+        steps: z.number(),
+      }),
+    )
+    .describe('Times are seconds from the first sample.'),
+  warning: z.string().nullable(),
+});
+const querystring = z.object({
+  profile: z.string().default(DEFAULT_PROFILE),
+  name: z.string().max(200).default('recording').describe("The file's name, which can tell what is in it."),
+  timeUnit: z.enum(Object.keys(TIME_UNITS)).optional(),
+  accelerationUnit: z.enum(Object.keys(ACCELERATION_UNITS)).optional(),
+  gyroscopeUnit: z.enum(Object.keys(GYROSCOPE_UNITS)).optional(),
+});
+
+export type Labelled = z.infer<typeof labelled>;
+
+/** Runs `truestride classify` in a process of its own, so that a long file takes no time from the live stream. */
+async function classify(bytes: Buffer, givenName: string, flags: string[]): Promise<Labelled> {
+  const name = givenName.replaceAll(/[^\w .()-]|^[.-]|^$/g, '_');
+  const cwd = await mkdtemp(join(tmpdir(), 'truestride-'));
+  try {
+    await writeFile(join(cwd, name), bytes);
+    const args = [packagePath('dist/cli/main.js'), 'classify', '--json', ...flags, name];
+    const { stdout, stderr } = await promisify(execFile)(process.execPath, args, {
+      cwd,
+      timeout: TIMEOUT_MS,
+      maxBuffer: LIMIT_BYTES,
+    }).catch((error: Error & { killed?: boolean; stderr?: string }) => {
+      if (error.killed)
+        throw new Refusal('The recording is too long to label here. Use `truestride classify`.', 413);
+      const refusal = /^truestride: (.*)/ms.exec(error.stderr ?? '');
+      throw refusal ? new Refusal(refusal[1].trim()) : error;
+    });
+    const items = stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    return labelled.parse({
+      items,
+      warning: stderr.split('\n').find((line) => line.startsWith(`${name}: about`)) ?? null,
+    });
+  } finally {
+    await rm(cwd, { recursive: true });
+  }
+}
+
+export async function classifyRoute(api: Api): Promise<void> {
+  const { models, settings } = api.runtime;
+  const folders = new Map<string, string>();
+  for (const folder of settings.modelDirs)
+    folders.set((await loadModel(folder)).profile.name, resolve(folder));
+  let running = 0;
+
+  await api.http.register(async (http: Server) => {
+    http.removeAllContentTypeParsers();
+    http.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
+    http.post(
+      '/v1/classify',
+      {
+        config: { roles: ['reviewer', 'provisioner', 'reader'] },
+        bodyLimit: LIMIT_BYTES,
+        schema: {
+          summary: 'Label the recording in the body, a CSV or zip file, and keep nothing of it',
+          tags: ['dashboard'],
+          querystring,
+          response: { 200: labelled },
+        },
+      },
+      async ({ body, query: { profile, name, ...units } }) => {
+        if (!models.has(profile))
+          throw new Refusal(`Unknown profile. This server has ${[...models.keys()].join(', ')}.`);
+        if (!Buffer.isBuffer(body)) throw new Refusal('Send the recording as the body.');
+        if (running >= AT_ONCE)
+          throw new Refusal('Other recordings are being labelled. Try again shortly.', 429, 5);
+        const flags = [
+          folders.has(profile) ? `--model=${folders.get(profile)}` : `--profile=${profile}`,
+          ...Object.entries(units).map(([unit, value]) => `--${unit.replace('Unit', '-unit')}=${value}`),
+        ];
+        running++;
+        return classify(body, name, flags).finally(() => running--);
+      },
+    );
+  });
+}

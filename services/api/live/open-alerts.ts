@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import type { Api } from '../api.ts';
+import type { Fleet } from './fleet.ts';
+
+export const alertKind = z.enum(['impostor', 'several-phones', 'mechanical', 'replay']);
+
+const openAlerts = z.object({
+  items: z.array(
+    z.object({
+      id: z.string(),
+      user: z.string(),
+      kind: alertKind,
+      stakeSeconds: z.number(),
+      stakeSteps: z.number(),
+    }),
+  ),
+  total: z.number().describe('How many are open in all.'),
+});
+
+export type OpenAlerts = z.infer<typeof openAlerts>;
+
+export function openAlertsRoute({ http }: Api, fleet: Fleet): void {
+  http.get(
+    '/v1/open-alerts',
+    {
+      config: { roles: ['reviewer'] },
+      schema: {
+        summary: 'List the open alerts with the most steps at stake, largest first',
+        tags: ['dashboard'],
+        querystring: z.object({ limit: z.coerce.number().int().min(1).max(1000).default(100) }),
+        response: { 200: openAlerts },
+      },
+    },
+    ({ query: { limit } }): OpenAlerts => ({
+      items: [...fleet.openAlerts.values()].toSorted((a, b) => b.stakeSteps - a.stakeSteps).slice(0, limit),
+      total: fleet.openAlerts.size,
+    }),
+  );
+}

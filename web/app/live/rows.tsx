@@ -1,0 +1,84 @@
+import { Box, Group, Text } from '@mantine/core';
+import { Moon } from 'lucide-react';
+import { MINUTE } from '../../../lib/time.ts';
+import type { UserItem } from '../../../services/api/live/users.ts';
+import { ago, percent } from '../format.ts';
+import { Rows } from '../parts/layout.tsx';
+import { Mark, Tile, UserLink } from '../parts/marks.tsx';
+import { Strip } from '../parts/timeline.tsx';
+import { CASES, labelLook, VERDICTS } from '../vocabulary.ts';
+
+/** `now` is the server's, since the browser's clock may be off. */
+export function UserRows({ items, now }: { items: UserItem[]; now: number }) {
+  return (
+    <div className="users">
+      <Rows
+        items={items}
+        keyOf={({ user }) => user}
+        columns={[
+          { name: 'User', cell: ({ user }) => <UserLink user={user} /> },
+          { name: 'Activity', cell: (item) => <Doing item={item} now={now} /> },
+          {
+            name: 'Last two minutes',
+            cell: ({ recent }) => <Strip runs={recent} from={now - 2 * MINUTE} to={now} />,
+          },
+          { name: 'Fraud score', cell: ({ score }) => <Meter score={score} /> },
+          { name: 'Verdict', cell: (item) => <Standing item={item} /> },
+        ]}
+      />
+    </div>
+  );
+}
+
+export function Doing({ item: { activity, streaming }, now }: { item: UserItem; now: number }) {
+  if (activity && streaming)
+    return <Tile look={labelLook(activity.label)}>{percent(activity.confidence)} sure</Tile>;
+  return (
+    <Tile look={{ name: 'Quiet', Icon: Moon, color: 'gray' }}>
+      {activity ? `${labelLook(activity.label).name} ${ago(activity.end, now)}` : 'No labels yet'}
+    </Tile>
+  );
+}
+
+/** An open alert says more than the gait check's last verdict. */
+export function Standing({ item: { alerts, score } }: { item: UserItem }) {
+  const looks =
+    alerts.length > 0 ? alerts.map((kind) => CASES[kind]) : score ? [VERDICTS[score.verdict]] : [];
+  if (looks.length === 0)
+    return (
+      <Text size="xs" c="dimmed">
+        Not checked
+      </Text>
+    );
+  return (
+    <Group gap={4}>
+      {looks.map((look) => (
+        <Mark key={look.name} look={look} />
+      ))}
+    </Group>
+  );
+}
+
+function Meter({ score }: Pick<UserItem, 'score'>) {
+  if (!score)
+    return (
+      <Text size="sm" c="dimmed">
+        –
+      </Text>
+    );
+  const { fraudScore, threshold, verdict } = score;
+  return (
+    <Group gap="xs" wrap="nowrap" title={`An impostor from ${threshold.toFixed(2)}`}>
+      <Box w={32}>{fraudScore.toFixed(2)}</Box>
+      <div className="meter" aria-hidden>
+        <i
+          style={{
+            width: percent(fraudScore),
+            background: `var(--mantine-color-${VERDICTS[verdict].color}-5)`,
+          }}
+        />
+        <b style={{ left: percent(threshold) }} />
+      </div>
+    </Group>
+  );
+}

@@ -1,0 +1,123 @@
+import { Button, Group, Kbd, Modal, Stack, Text, TextInput, type ButtonProps } from '@mantine/core';
+import { randomId, useDisclosure, useHotkeys } from '@mantine/hooks';
+import { useMutation } from '@tanstack/react-query';
+import { useState, type ReactNode, type SubmitEvent } from 'react';
+import { call } from '../api.ts';
+import { Failure } from './states.tsx';
+
+export type Fields = Record<string, string>;
+
+/** Takes over a form's submission. Unlike a form's action, this keeps what was typed for another attempt. */
+export function fieldsOf(event: SubmitEvent<HTMLFormElement>): Fields {
+  event.preventDefault();
+  return Object.fromEntries(new FormData(event.currentTarget)) as Fields;
+}
+
+interface AskProps extends Omit<ButtonProps, 'children'> {
+  /** On the button that asks, and on the one that does it. */
+  verb: string;
+  title: string;
+  /** What will happen. */
+  effect: ReactNode;
+  hotkey?: string;
+  /** The form's fields. */
+  children?: ReactNode;
+  /** The key is the same for each attempt from one dialog. */
+  run(fields: Fields, key: string): Promise<unknown>;
+}
+
+/** A button that says what it will do before it does it. */
+export function Ask({ verb, title, effect, hotkey, children, run, ...button }: AskProps) {
+  const [opened, { open, close }] = useDisclosure();
+  useHotkeys(hotkey ? [[hotkey, () => document.querySelector('[role=dialog]') ?? open()]] : []);
+  return (
+    <>
+      <Button
+        variant="default"
+        size="xs"
+        onClick={open}
+        aria-keyshortcuts={hotkey}
+        rightSection={
+          hotkey && (
+            <Kbd size="xs" visibleFrom="sm" aria-hidden>
+              {hotkey}
+            </Kbd>
+          )
+        }
+        {...button}
+      >
+        {verb}
+      </Button>
+      <Modal opened={opened} onClose={close} title={title}>
+        <Form verb={verb} color={button.color} run={run} close={close}>
+          <Text size="sm">{effect}</Text>
+          {children}
+        </Form>
+      </Modal>
+    </>
+  );
+}
+
+function Form({
+  verb,
+  color,
+  run,
+  close,
+  children,
+}: Pick<AskProps, 'verb' | 'color' | 'run' | 'children'> & { close(): void }) {
+  const [key] = useState(() => randomId(''));
+  const action = useMutation({ mutationFn: (fields: Fields) => run(fields, key), onSuccess: close });
+  return (
+    <form onSubmit={(event) => action.mutate(fieldsOf(event))}>
+      <Stack>
+        {children}
+        <Failure error={action.error} />
+        <Group justify="flex-end" gap="xs">
+          <Button variant="default" onClick={close}>
+            Cancel
+          </Button>
+          <Button type="submit" color={color} loading={action.isPending}>
+            {verb}
+          </Button>
+        </Group>
+      </Stack>
+    </form>
+  );
+}
+
+interface DecideProps extends Omit<AskProps, 'run'> {
+  method?: string;
+  path: string;
+  /** The rest of the body, beside the note. */
+  terms?(fields: Fields): object;
+  noteRequired?: boolean;
+  onDone?(): void;
+}
+
+/** Asks for a note, and makes a decision that the audit log keeps. */
+export function Decide({
+  method = 'POST',
+  path,
+  terms,
+  noteRequired,
+  onDone,
+  children,
+  ...ask
+}: DecideProps) {
+  const run: AskProps['run'] = (fields, key) =>
+    call(method, path, { note: fields.note, ...terms?.(fields) }, { 'idempotency-key': key }).then(onDone);
+  return (
+    <Ask run={run} {...ask}>
+      {children}
+      <TextInput
+        name="note"
+        label="Note"
+        description="Kept in the audit log under your name."
+        maxLength={2000}
+        required={noteRequired}
+        autoComplete="off"
+        data-autofocus
+      />
+    </Ask>
+  );
+}

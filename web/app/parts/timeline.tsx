@@ -1,0 +1,111 @@
+import { DAY, HOUR, MINUTE, SECOND } from '../../../lib/time.ts';
+import { duration } from '../format.ts';
+import { labelLook } from '../vocabulary.ts';
+
+export interface Run {
+  label: string;
+  start: number;
+  end: number;
+}
+
+/** The times that a chart spans, and how it writes one. */
+export interface Axis {
+  from: number;
+  to: number;
+  ticks: number[];
+  format(time: number): string;
+}
+
+/** The width of the lanes' names. A chart under a timeline leaves the same, so that their times line up. */
+export const GUTTER = 112;
+
+const STEPS = [SECOND, MINUTE].flatMap((unit) => [1, 2, 5, 15, 30].map((n) => n * unit));
+STEPS.push(HOUR, 3 * HOUR, 6 * HOUR, DAY, 2 * DAY);
+
+/** Ticks at round times, counted from `zero`. */
+export function axisOf(from: number, to: number, format: Axis['format'], zero = 0): Axis {
+  const step = STEPS.find((ms) => (to - from) / ms <= 5) ?? Math.ceil((to - from) / 5 / DAY) * DAY;
+  const ticks = [];
+  for (let tick = Math.ceil((from - zero) / step) * step + zero; tick <= to; tick += step) ticks.push(tick);
+  return { from, to, ticks, format };
+}
+
+/** Joins overlapping windows, given in order, into runs of one label that do not overlap. */
+export function runsOf(windows: Run[]): Run[] {
+  const runs: Run[] = [];
+  for (const { label, start, end } of windows) {
+    const last = runs.at(-1);
+    if (last && start <= last.end) last.end = last.label === label ? Math.max(last.end, end) : start;
+    if (last?.label !== label || start > last.end) runs.push({ label, start, end });
+  }
+  return runs;
+}
+
+function placeOf({ start, end }: Run, from: number, to: number) {
+  const percent = (time: number) => 100 * Math.min(1, Math.max(0, (time - from) / (to - from)));
+  return { left: `${percent(start)}%`, width: `${percent(end) - percent(start)}%` };
+}
+
+const paintOf = (label: string) => `var(--mantine-color-${labelLook(label).color}-5)`;
+
+/** One lane for each label. */
+export function Timeline({ runs, axis: { from, to, ticks, format } }: { runs: Run[]; axis: Axis }) {
+  const shown = runs.filter(({ start, end }) => end > from && start < to);
+  const labels = [...new Set(shown.map(({ label }) => label))].toSorted(
+    (a, b) => labelLook(b).effort - labelLook(a).effort || a.localeCompare(b),
+  );
+  return (
+    <div className="timeline" style={{ gridTemplateColumns: `${GUTTER}px 1fr` }}>
+      {labels.map((label) => {
+        const own = shown.filter((run) => run.label === label);
+        const ms = own.reduce((sum, { start, end }) => sum + Math.min(end, to) - Math.max(start, from), 0);
+        return [
+          <div key="name" className="lane-name">
+            {labelLook(label).name}
+            <small>{duration(ms / SECOND)}</small>
+          </div>,
+          <div key="lane" className="lane" aria-hidden>
+            {own.map((run) => (
+              <i
+                key={`${run.start}-${run.end}`}
+                title={`${format(run.start)} to ${format(run.end)}`}
+                style={{ ...placeOf(run, from, to), background: paintOf(label) }}
+              />
+            ))}
+          </div>,
+        ];
+      })}
+      <div className="ticks" aria-hidden>
+        {ticks.map((tick) => (
+          <span key={tick} style={{ left: `${(100 * (tick - from)) / (to - from)}%` }}>
+            {format(tick)}
+          </span>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+/** A timeline in one row, where a bar's height tells its label. */
+export function Strip({ runs, from, to }: { runs: Run[]; from: number; to: number }) {
+  const shown = runsOf(runs).filter(({ end }) => end > from);
+  return (
+    <div
+      className="strip"
+      role="img"
+      aria-label={shown.map(({ label }) => label).join(', then ') || 'Nothing'}
+    >
+      {shown.map((run) => (
+        <i
+          key={run.start}
+          title={labelLook(run.label).name}
+          style={{
+            ...placeOf(run, from, to),
+            height: `${100 * labelLook(run.label).effort}%`,
+            background: paintOf(run.label),
+          }}
+        />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,72 @@
+import { Anchor, Card, Text } from '@mantine/core';
+import { ScrollText } from 'lucide-react';
+import { Link } from 'wouter';
+import type { Decision } from '../../../schemas/records.ts';
+import { at, useList } from '../api.ts';
+import { dateTime, number, words } from '../format.ts';
+import { Decide } from '../parts/ask.tsx';
+import { More, Page, Rows } from '../parts/layout.tsx';
+import { UserLink } from '../parts/marks.tsx';
+import { Empty, Loaded } from '../parts/states.tsx';
+
+const ON_A_CASE = ['confirm', 'dismiss'];
+const REVERSIBLE = [...ON_A_CASE, 'credit', 'withhold', 'adjust', 'exempt'];
+
+export function DecisionsPage() {
+  const list = useList<Decision>('v1/decisions?newestFirst=true&limit=50');
+  return (
+    <Page title="Decisions" about="The audit log: who decided what, and how it changed the credit.">
+      <Card className="section">
+        <Loaded query={list} empty={<Empty Icon={ScrollText} title="Nothing has been decided yet" />}>
+          {(items) => (
+            <Rows
+              items={items}
+              keyOf={({ id }) => id}
+              columns={[
+                { name: 'User', cell: ({ user }) => <UserLink user={user} /> },
+                { name: 'Decision', cell: (decision) => <Action {...decision} /> },
+                { name: 'When', cell: ({ time }) => dateTime(time) },
+                { name: 'By', cell: ({ by }) => by },
+                { name: 'Note', cell: ({ note }) => note || '–' },
+                {
+                  name: 'Steps',
+                  right: true,
+                  cell: ({ creditedSteps: steps }) => `${steps > 0 ? '+' : ''}${number(steps)}`,
+                },
+                { name: '', right: true, cell: (decision) => <Reversal {...decision} /> },
+              ]}
+            />
+          )}
+        </Loaded>
+        <More list={list} />
+      </Card>
+    </Page>
+  );
+}
+
+function Action({ action, target }: Decision) {
+  if (!target || !ON_A_CASE.includes(action)) return words(action);
+  return (
+    <Anchor component={Link} href={at`/review/${target}`} inherit underline="always">
+      {words(action)}
+    </Anchor>
+  );
+}
+
+function Reversal({ id, user, action, reversedBy }: Decision) {
+  if (reversedBy)
+    return (
+      <Text size="xs" c="dimmed">
+        Reversed
+      </Text>
+    );
+  if (!REVERSIBLE.includes(action)) return null;
+  return (
+    <Decide
+      verb="Reverse"
+      title={`Reverse a decision on ${user}`}
+      effect="The ledger goes back to what it would be without it. What was already paid is settled in the next payout."
+      path={at`v1/decisions/${id}/reverse`}
+    />
+  );
+}

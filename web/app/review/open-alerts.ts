@@ -1,0 +1,11 @@
+import { SECOND } from '../../../lib/time.ts';
+import type { OpenAlerts } from '../../../services/api/live/open-alerts.ts';
+import { useAnswer } from '../api.ts';
+import { useMay } from '../session.tsx';
+
+export function useOpenAlerts() {
+  return useAnswer<OpenAlerts>('v1/open-alerts', {
+    refetchInterval: 2 * SECOND,
+    enabled: useMay()('reviewer'),
+  });
+}

@@ -1,0 +1,99 @@
+import { Button, Card, Center, Code, Image, Loader, PasswordInput, Stack, Text, Title } from '@mantine/core';
+import { useDocumentTitle, useWindowEvent } from '@mantine/hooks';
+import { useMutation } from '@tanstack/react-query';
+import { useEffect, type ReactNode } from 'react';
+import { Refusal } from '../../lib/refusal.ts';
+import { SECOND } from '../../lib/time.ts';
+import type { Role } from '../../services/api/access.ts';
+import type { Session } from '../../services/api/dashboard/session.ts';
+import logo from '../logo.svg';
+import { call, queries, useAnswer } from './api.ts';
+
+const PATH = 'v1/session';
+
+/** Asked often, since it also tells whether the server is there. */
+export const useSessionQuery = () =>
+  useAnswer<Session>(PATH, { refetchInterval: 3 * SECOND, refetchOnMount: false, retryOnMount: false });
+
+export const useSession = (): Session => useSessionQuery().data!;
+
+/** Whether the signed-in token is the admin's, or has one of these roles. */
+export function useMay(): (...roles: Role[]) => boolean {
+  const { role } = useSession();
+  return (...roles) => role === 'admin' || roles.includes(role);
+}
+
+export async function signOut(): Promise<void> {
+  await call('DELETE', PATH);
+  await queries.resetQueries();
+}
+
+async function signIn(token: string): Promise<void> {
+  if (!/^[!-~]+$/.test(token)) throw new Refusal('That is not a token. Copy it again, and only it.');
+  await call('POST', PATH, undefined, { authorization: `Bearer ${token}` });
+  await queries.resetQueries();
+}
+
+export function SignedIn({ children }: { children: ReactNode }) {
+  const session = useSessionQuery();
+  const signingIn = useMutation({ mutationFn: signIn });
+
+  // The link's token is in the fragment, which reaches no server or log. It leaves the history at once.
+  function followLink() {
+    const token = /^#token=(.+)/.exec(location.hash)?.[1];
+    if (!token) return;
+    location.replace('#/');
+    signingIn.mutate(decodeURIComponent(token));
+  }
+  useEffect(followLink, []);
+  useWindowEvent('hashchange', followLink);
+
+  const isRefused = session.error?.status === 401;
+  if (session.data && !isRefused) return children;
+  return (
+    <Center component="main" mih="100dvh" p="md">
+      {session.isFetched ? (
+        <SignInForm
+          onToken={signingIn.mutate}
+          busy={signingIn.isPending}
+          error={signingIn.error?.message ?? (isRefused ? undefined : session.error?.message)}
+        />
+      ) : (
+        <Loader aria-label="Loading" />
+      )}
+    </Center>
+  );
+}
+
+function SignInForm({
+  onToken,
+  busy,
+  error,
+}: {
+  onToken(token: string): void;
+  busy: boolean;
+  error?: string;
+}) {
+  useDocumentTitle('Sign in · Truestride');
+  return (
+    <Card w={400} maw="100%" padding="xl">
+      <form action={(form) => onToken((form.get('token') as string).trim())}>
+        <Stack>
+          <Image src={logo} w={44} alt="" />
+          <div>
+            <Title>Sign in to Truestride</Title>
+            <Text c="dimmed">What people do, and whether it is really them.</Text>
+          </div>
+          <PasswordInput name="token" label="Token" error={error} required withAsterisk={false} autoFocus />
+          <Button type="submit" loading={busy}>
+            Sign in
+          </Button>
+          <Text size="sm" c="dimmed">
+            Open the link that the server printed when it started, or use <Code>TRUESTRIDE_ADMIN_TOKEN</Code>{' '}
+            or a token that its operator gave you.
+          </Text>
+        </Stack>
+      </form>
+    </Card>
+  );
+}

@@ -1,0 +1,137 @@
+import { ActionIcon, Alert, Badge, Group, Image, Menu, Text, useMantineColorScheme } from '@mantine/core';
+import {
+  Activity,
+  CircleUser,
+  FileUp,
+  Gavel,
+  LogOut,
+  MapPinOff,
+  ScrollText,
+  SunMoon,
+  Wallet,
+  WifiOff,
+} from 'lucide-react';
+import { lazy, Suspense, useEffect } from 'react';
+import { Link, Redirect, Route, Switch, useLocation } from 'wouter';
+import type { Role } from '../../services/api/access.ts';
+import logo from '../logo.svg';
+import { AddDevice } from './add-device.tsx';
+import { CreditPage } from './credit/page.tsx';
+import { clockSeconds, number } from './format.ts';
+import { LivePage } from './live/page.tsx';
+import { Boundary, Empty, Waiting } from './parts/states.tsx';
+import { RecordingPage, useDroppedFile } from './recording.tsx';
+import { DecisionsPage } from './review/decisions.tsx';
+import { useOpenAlerts } from './review/open-alerts.ts';
+import { signOut, useMay, useSession, useSessionQuery } from './session.tsx';
+
+// These two draw charts, and the chart library is as large as all the rest.
+const UserPage = lazy(() => import('./user/page.tsx'));
+const ReviewPage = lazy(() => import('./review/page.tsx'));
+
+const PAGES = [
+  { href: '/', name: 'Live', Icon: Activity, roles: ['reviewer', 'reader'] },
+  { href: '/review', name: 'Review', Icon: Gavel, roles: ['reviewer'] },
+  { href: '/credit', name: 'Credit', Icon: Wallet, roles: ['reviewer', 'reader'] },
+  { href: '/decisions', name: 'Decisions', Icon: ScrollText, roles: ['reviewer'] },
+  { href: '/recording', name: 'Recording', Icon: FileUp, roles: ['reviewer', 'reader', 'provisioner'] },
+] satisfies Array<{ roles: Role[]; [field: string]: unknown }>;
+
+export function Shell() {
+  const may = useMay();
+  const { error, dataUpdatedAt } = useSessionQuery();
+  const [file, chooseFile] = useDroppedFile();
+  const [location] = useLocation();
+  const section = `/${location.split('/')[1]}`;
+  useEffect(() => void scrollTo(0, 0), [section]);
+  return (
+    <>
+      <Header section={section} />
+      <main className="page">
+        {error && (
+          <Alert color="orange" icon={<WifiOff />} title="Disconnected" mb="lg">
+            The server has not answered since {clockSeconds(dataUpdatedAt)}, so this page may be out of date.
+            It reconnects by itself.
+          </Alert>
+        )}
+        <Boundary key={section}>
+          <Suspense fallback={<Waiting />}>
+            <Switch>
+              <Route path="/">
+                {may('reviewer', 'reader') ? <LivePage /> : <Redirect to="/recording" replace />}
+              </Route>
+              <Route path="/users/:user">
+                {({ user }) => <UserPage key={user} user={decodeURIComponent(user)} />}
+              </Route>
+              <Route path="/review/:id?">{({ id }) => <ReviewPage id={id} />}</Route>
+              <Route path="/credit" component={CreditPage} />
+              <Route path="/decisions" component={DecisionsPage} />
+              <Route path="/recording">
+                <RecordingPage file={file} onFile={chooseFile} />
+              </Route>
+              <Route>
+                <Empty Icon={MapPinOff} title="There is no such page" />
+              </Route>
+            </Switch>
+          </Suspense>
+        </Boundary>
+      </main>
+    </>
+  );
+}
+
+function Header({ section }: { section: string }) {
+  const { name, role, demo } = useSession();
+  const may = useMay();
+
+  const { toggleColorScheme } = useMantineColorScheme();
+  const waiting = useOpenAlerts().data?.total ?? 0;
+
+  return (
+    <header className="header">
+      <Group className="page" h={60} py={0} gap="sm" wrap="nowrap">
+        <Image src={logo} w={28} alt="" />
+        <Text fw={700} size="lg">
+          Truestride
+        </Text>
+        {demo && (
+          <Badge color="violet" flex="none" title="Users named sim-… are simulated. The checks are real.">
+            Simulated
+          </Badge>
+        )}
+        <nav className="nav">
+          {PAGES.filter(({ roles }) => may(...roles)).map(({ href, name: page, Icon }) => (
+            <Link
+              key={href}
+              href={href}
+              aria-current={href === section.replace('/users', '/') ? 'page' : undefined}
+            >
+              <Icon size={17} />
+              {page}
+              {href === '/review' && waiting > 0 && <span className="nav-count">{number(waiting)}</span>}
+            </Link>
+          ))}
+        </nav>
+        <Group ml="auto" gap="xs" wrap="nowrap">
+          {may('provisioner') && <AddDevice />}
+          <Menu position="bottom-end">
+            <Menu.Target>
+              <ActionIcon variant="subtle" color="gray" size="lg" aria-label="Account">
+                <CircleUser size={22} />
+              </ActionIcon>
+            </Menu.Target>
+            <Menu.Dropdown>
+              <Menu.Label>Signed in as {name === role ? name : `${name}, a ${role}`}</Menu.Label>
+              <Menu.Item leftSection={<SunMoon size={16} />} onClick={toggleColorScheme}>
+                Light or dark
+              </Menu.Item>
+              <Menu.Item leftSection={<LogOut size={16} />} onClick={() => void signOut()}>
+                Sign out
+              </Menu.Item>
+            </Menu.Dropdown>
+          </Menu>
+        </Group>
+      </Group>
+    </header>
+  );
+}

@@ -1,0 +1,126 @@
+import { FileInput, Group, Progress, Text } from '@mantine/core';
+import { useState } from 'react';
+import { SECOND } from '../../../lib/time.ts';
+import type { Enrolment } from '../../../schemas/records.ts';
+import { at, call, useAnswer } from '../api.ts';
+import { clock, date, duration, number, words } from '../format.ts';
+import { Ask, Decide } from '../parts/ask.tsx';
+import { Rows, Section } from '../parts/layout.tsx';
+import { Loaded } from '../parts/states.tsx';
+import { useMay } from '../session.tsx';
+
+const STATES: Record<Enrolment['state'], string> = {
+  none: 'Not enrolled, so exercise stays pending',
+  open: 'Open to live walking',
+  enrolled: 'The signatures that walks are compared with',
+  withdrawn: 'Consent to gait checks was withdrawn',
+};
+
+export function EnrolmentSection({ user }: { user: string }) {
+  const query = useAnswer<Enrolment>(at`v1/users/${user}/enrolment`, {
+    refetchInterval: ({ state: { data } }) => (data?.state === 'open' ? 1 : 5) * SECOND,
+  });
+  return (
+    <Section title="Enrolment" about={query.data && STATES[query.data.state]}>
+      <Loaded query={query}>
+        {({ state, openUntil, seconds, neededSeconds, message, signatures }) => (
+          <>
+            {state === 'open' && (
+              <div>
+                <Progress value={(100 * seconds) / neededSeconds} aria-label="Enrolment" mb={6} />
+                <Text size="sm">
+                  {number(seconds)} of {number(neededSeconds)} s of steady walking, open until{' '}
+                  {clock(openUntil!)}
+                </Text>
+              </div>
+            )}
+            {signatures.length > 0 && (
+              <Rows
+                dense
+                items={signatures}
+                keyOf={(signature) => String(signatures.indexOf(signature))}
+                columns={[
+                  { name: 'Gait', cell: ({ gait, placement }) => `${words(gait)}, ${placement}` },
+                  { name: 'Cadence', right: true, cell: ({ cadence }) => number(cadence) },
+                  { name: 'From', right: true, cell: (signature) => duration(signature.seconds) },
+                  { name: 'Made', right: true, cell: ({ created }) => date(created) },
+                ]}
+              />
+            )}
+            {message && (
+              <Text size="sm" c="dimmed">
+                {message}
+              </Text>
+            )}
+            <Controls user={user} isOpen={state === 'open'} hasSignatures={signatures.length > 0} />
+          </>
+        )}
+      </Loaded>
+    </Section>
+  );
+}
+
+function Controls({
+  user,
+  isOpen,
+  hasSignatures,
+}: {
+  user: string;
+  isOpen: boolean;
+  hasSignatures: boolean;
+}) {
+  const may = useMay();
+  const [file, setFile] = useState<File | null>(null);
+  const path = at`v1/users/${user}`;
+  return (
+    <Group gap="xs" mt="auto">
+      {may() && (
+        <>
+          <Ask
+            key={String(isOpen)}
+            verb={isOpen ? 'Stop enrolling' : 'Enrol live'}
+            title={isOpen ? 'Close the enrolment' : `Enrol ${user}`}
+            effect={
+              isOpen
+                ? 'No more walking is gathered.'
+                : 'Whoever walks with their device in the next minutes is taken to be the owner. That walk earns no credit.'
+            }
+            run={() => call(isOpen ? 'DELETE' : 'PUT', `${path}/enrolment/live`, {})}
+          />
+          <Ask
+            verb="Upload a walk"
+            title={`Enrol ${user} from a recording`}
+            effect="About a minute of the owner’s steady walking or running."
+            run={() => call('POST', `${path}/enrolment`, file!)}
+          >
+            <FileInput
+              label="Recording"
+              placeholder="A CSV or zip file"
+              value={file}
+              onChange={setFile}
+              required
+            />
+          </Ask>
+        </>
+      )}
+      {may('reviewer') && hasSignatures && (
+        <Decide
+          method="DELETE"
+          verb="Reset"
+          color="red.8"
+          title={`Reset the signatures of ${user}`}
+          effect="They are deleted for good. Exercise stays pending until the user enrols again."
+          path={`${path}/signatures`}
+        />
+      )}
+      {may('reviewer') && (
+        <Decide
+          verb="Exempt"
+          title={`Exempt ${user} from gait checks`}
+          effect="What those checks held back is credited. The other checks go on."
+          path={`${path}/exemption`}
+        />
+      )}
+    </Group>
+  );
+}
