@@ -1,5 +1,4 @@
-import { loadBackend } from '../lib/learn/network/backend.ts';
-import { Refusal } from '../lib/refusal.ts';
+import { messageOf, Refusal } from '../lib/refusal.ts';
 import { startProcess } from '../lib/runtime/process.ts';
 import { newToken } from '../lib/runtime/registry.ts';
 import { readSettings, type Settings } from '../lib/runtime/settings.ts';
@@ -12,6 +11,8 @@ interface Options {
   demo?: boolean;
   lan?: boolean;
 }
+
+const WITH_NETWORKS = ['classifier', 'identity'];
 
 /** The demo keeps its simulated users apart from real ones, unless it is told where to put them. */
 function demoSettings(flags: Parameters<typeof readSettings>[0]): Settings {
@@ -29,6 +30,7 @@ export async function serve(names: string[], { demo, lan, ...flags }: Options): 
   checkServices(names, given);
   const adminToken = given.adminToken ?? newToken();
   const settings = { ...given, adminToken };
+  const backend = names.some((name) => WITH_NETWORKS.includes(name)) && (await startBackend(settings));
   const running = await startProcess(await loadServices(names), settings);
   const stopping = new AbortController();
   stopping.signal.addEventListener('abort', () => void running.stop().then(() => process.exit()));
@@ -39,8 +41,7 @@ export async function serve(names: string[], { demo, lan, ...flags }: Options): 
   console.log(
     `  log          ${settings.kafkaBrokers.length > 0 ? 'Kafka' : `SQLite, in ${settings.dataDir}`}`,
   );
-  if (names.includes('classifier') || names.includes('identity'))
-    console.log(`  networks     ${await loadBackend()}`);
+  if (backend) console.log(`  networks     ${backend}`);
   if (names.includes('api') && !given.adminToken) {
     console.log(`  admin token  ${adminToken}   (for this run; set TRUESTRIDE_ADMIN_TOKEN to keep one)`);
   }
@@ -53,6 +54,14 @@ export async function serve(names: string[], { demo, lan, ...flags }: Options): 
 }
 
 export const start = (options: Options): Promise<void> => serve(SERVICE_NAMES, options);
+
+async function startBackend({ backend }: Settings): Promise<string> {
+  const { loadBackend, useBackend } = await import('../lib/learn/network/backend.ts');
+  if (!backend) return loadBackend();
+  return useBackend(backend).catch((error: unknown) => {
+    throw new Refusal(`TRUESTRIDE_BACKEND is ${backend}, which does not load here: ${messageOf(error)}`);
+  });
+}
 
 function checkServices(names: string[], { kafkaBrokers, influxUrl }: Settings): void {
   const unknown = names.find((name) => !SERVICE_NAMES.includes(name));

@@ -137,6 +137,10 @@ export const settingsSchema = z.object({
   modelDirs: list(
     'Model folders, with commas between. Each serves its profile, in place of a shipped model.',
   ),
+  backend: z
+    .enum(['tfjs-node', 'wasm'])
+    .optional()
+    .describe('What runs the networks. By default tfjs-node where it loads, and wasm otherwise.'),
   gaitMeasures: flag('Keep stride-time variability and symmetry for each bout. They are health information.'),
 
   // Fraud checks
