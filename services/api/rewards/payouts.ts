@@ -1,6 +1,5 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Readable } from 'node:stream';
-import Papa from 'papaparse';
 import { z } from 'zod';
 import { idSchema, newId } from '../../../lib/ids.ts';
 import { groupBy, sum } from '../../../lib/learn/statistics/summary.ts';
@@ -9,15 +8,15 @@ import { NOBODY } from '../../../lib/rewards/names.ts';
 import { entryOf } from '../../../lib/runtime/records.ts';
 import { listAll, type Store } from '../../../lib/store/store.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
-import type { Payment, Payout } from '../../../schemas/records.ts';
+import type { Payout } from '../../../schemas/records.ts';
 import { listQuery, pageOf, type Api } from '../api.ts';
-import { payoutRow, payoutRun, type PayoutRow, type PayoutRun } from './answers.ts';
+import { payoutRow, payoutRun, type PayoutRun } from './answers.ts';
 import { readers } from './lists.ts';
 import { listWhere } from './lookups.ts';
+import { csvOf, pageOfRows } from './payout-rows.ts';
 
 const WHOLE = 'all';
 const RUN_TIMEOUT_MS = 4 * MINUTE;
-const COLUMNS = ['user', 'creditedSeconds', 'creditedSteps'];
 
 const params = z.object({ id: idSchema });
 const querystring = listQuery.pick({ limit: true, cursor: true }).extend({
@@ -54,20 +53,14 @@ export function payoutRoutes({ http, store, commands, runtime }: Api): void {
     request: FastifyRequest,
     reply: FastifyReply,
   ) {
-    const paid = { key: { payout: whole.id }, from: whole.time, to: whole.finished + 1 };
     if (query.format ? query.format === 'csv' : request.headers.accept?.startsWith('text/csv')) {
       const name = whole.id.replaceAll(/[^\w.-]/g, '_');
       return reply
         .type('text/csv; charset=utf-8')
         .header('content-disposition', `attachment; filename="payout-${name}.csv"`)
-        .send(Readable.from(csvOf(listAll(store, 'Payment', paid))));
+        .send(Readable.from(csvOf(store, whole)));
     }
-    const { items, next } = await store.list('Payment', {
-      ...paid,
-      limit: query.limit,
-      cursor: query.cursor,
-    });
-    return reply.send({ items: items.map(rowOf), next });
+    return reply.send(await pageOfRows(store, whole, query));
   }
 
   http.put(
@@ -144,7 +137,7 @@ function totalOf(parts: Payout[]): Payout {
   return {
     ...parts[0],
     time: Math.min(...parts.map(({ time }) => time)),
-    finished: Math.max(...parts.map(({ finished }) => finished)),
+    batches: parts.toSorted((a, b) => Number(a.part) - Number(b.part)).flatMap(({ batches }) => batches),
     users: sum(parts.map(({ users }) => users)),
     creditedSeconds: sum(parts.map(({ creditedSeconds }) => Math.round(creditedSeconds * SECOND))) / SECOND,
     creditedSteps: sum(parts.map(({ creditedSteps }) => creditedSteps)),
@@ -153,17 +146,4 @@ function totalOf(parts: Payout[]): Payout {
 
 function runOf({ id, time, part, users, creditedSeconds, creditedSteps }: Payout): PayoutRun {
   return { id, time, finished: part === WHOLE, users, creditedSeconds, creditedSteps };
-}
-
-function rowOf({ user, creditedSeconds, creditedSteps }: Payment): PayoutRow {
-  return { user, creditedSeconds, creditedSteps };
-}
-
-async function* csvOf(payments: AsyncIterable<Payment>): AsyncGenerator<string> {
-  const text = (rows: PayoutRow[]) =>
-    `${Papa.unparse(rows, { columns: COLUMNS, header: false, escapeFormulae: true })}\r\n`;
-  yield `${COLUMNS.join(',')}\r\n`;
-  const rows: PayoutRow[] = [];
-  for await (const payment of payments) if (rows.push(rowOf(payment)) === 1000) yield text(rows.splice(0));
-  if (rows.length > 0) yield text(rows);
 }

@@ -91,6 +91,7 @@ export interface Account {
   changes: Change[];
   regroup: boolean;
   postAt: number;
+  packAt: number;
   closeAt: number;
 }
 
@@ -111,6 +112,7 @@ export function newAccount(opened: number): Account {
     changes: [],
     regroup: false,
     postAt: Infinity,
+    packAt: Infinity,
     closeAt: Infinity,
   };
 }

@@ -1,12 +1,13 @@
 import { hull, overlap } from '../../../lib/rewards/spans.ts';
 import type { Context, State, UserRecord } from '../../../lib/runtime/stage.ts';
-import { SECOND } from '../../../lib/time.ts';
+import { MINUTE, SECOND } from '../../../lib/time.ts';
 import type { Plot } from '../../../schemas/records.ts';
 import { newAccount, type Account, type BookedFinding, type Change, type Policy } from './account.ts';
 import { Sheets } from './sheets.ts';
 
 /** Changes gather for this long, so that a bout and its findings are posted together. */
 const POSTING_DELAY_MS = SECOND;
+const IDLE_MS = 15 * MINUTE;
 
 /** The ledger's state holds several kinds of value, each under its own form of key. */
 export const stateOf = <Value>(context: Context<unknown>) => context.state as State<Value>;
@@ -79,6 +80,7 @@ export class Books {
     if (alike && overlap(last, change)) Object.assign(last, hull(last, change));
     else account.changes.push(change);
     account.postAt = Math.min(account.postAt, this.now + POSTING_DELAY_MS);
+    account.packAt = this.now + IDLE_MS;
     this.schedule();
   }
 
@@ -88,7 +90,7 @@ export class Books {
   }
 
   schedule(): void {
-    const time = Math.min(this.account.postAt, this.account.closeAt);
+    const time = Math.min(this.account.postAt, this.account.packAt, this.account.closeAt);
     if (time < Infinity) this.context.state.wakeAt(this.user, time);
   }
 }

@@ -13,6 +13,7 @@ export const OPEN_MS = BACKLOG_MS + DAY;
 
 export function close(books: Books): void {
   books.account.closeAt = Infinity;
+  if (books.account.packAt === Infinity) books.account.packAt = books.now;
   meetDeadlines(books);
   dropSettled(books);
 }

@@ -1,6 +1,6 @@
 // One partition's part of a payout run. The stage alone decides what is paid, so that no crash and no
 // second request can pay anything twice: a repeat of its work gives the same rows again.
-import { NOBODY } from '../../../lib/rewards/names.ts';
+import { idOf, NOBODY } from '../../../lib/rewards/names.ts';
 import type { Context } from '../../../lib/runtime/stage.ts';
 import { SECOND } from '../../../lib/time.ts';
 import type { Pay, Payout } from '../../../schemas/records.ts';
@@ -11,6 +11,7 @@ import { credited, isEmpty, negate, total, type Amount } from './tally.ts';
 
 /** Users paid at each tick. It bounds the memory of a run, and how long live results wait behind it. */
 export const USERS_A_TICK = 5000;
+const BATCH_ROWS = 1000;
 
 export const RUN_PREFIX = `${NOBODY}payout/`;
 
@@ -18,6 +19,7 @@ interface Run extends Amount {
   partition: number;
   time: number;
   users: number;
+  batches: Payout['batches'];
   /** Users are paid in order, and this was the last. Null once the run is finished. */
   after: string | null;
   /** The commands to answer then. */
@@ -31,6 +33,7 @@ export function startRun({ id, payout, partition }: Pay, context: Context<unknow
     partition,
     time: context.now,
     users: 0,
+    batches: [],
     ms: 0,
     steps: 0,
     after: '',
@@ -45,11 +48,21 @@ export function continueRun(key: string, context: Context<unknown>, policy: Poli
   const payout = key.slice(RUN_PREFIX.length);
   const { after } = run;
   const left = after === null ? [] : usersOf(context).filter((user) => user > after);
+  const time = context.now;
+  let rows = 0;
   for (const user of left.slice(0, USERS_A_TICK)) {
     const amount = settle(user, context, policy);
     if (!amount) continue;
+    if (rows++ % BATCH_ROWS === 0) run.batches.push({ name: idOf(payout, run.partition, run.users), time });
     Object.assign(run, total([run, amount]), { users: run.users + 1 });
-    context.send('ledger', { type: 'Payment', user, payout, time: context.now, ...creditOf(amount) });
+    context.send('ledger', {
+      type: 'Payment',
+      user,
+      payout,
+      batch: run.batches.at(-1)!.name,
+      time,
+      ...creditOf(amount),
+    });
   }
   if (left.length > USERS_A_TICK) {
     run.after = left[USERS_A_TICK - 1];
@@ -63,7 +76,7 @@ export function continueRun(key: string, context: Context<unknown>, policy: Poli
     id: payout,
     part: String(run.partition),
     time: run.time,
-    finished: context.now,
+    batches: run.batches,
     users: run.users,
     ...creditOf(run),
   };

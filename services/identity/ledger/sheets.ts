@@ -1,4 +1,4 @@
-// A user's bouts and findings, a day to each key of the state. Past days are seldom read, so they lie packed.
+// A user's bouts and findings, a day to each key of the state. While the user is idle they lie packed.
 import { deserialize, serialize } from 'node:v8';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { isPending } from '../../../lib/rewards/credit.ts';
@@ -14,7 +14,8 @@ interface Sheet {
 }
 
 interface Packed {
-  bytes: Uint8Array;
+  /** A character a byte: a string costs far less to hold, and to restore, than a buffer of its own. */
+  bytes: string;
   pendingSince: number;
 }
 
@@ -89,14 +90,12 @@ export class Sheets {
     this.#index.days = this.#index.days.filter((day) => day !== dayOf(item.start));
   }
 
-  packBefore(time: number): void {
+  pack(): void {
     for (const day of this.#index.days) {
       const sheet = this.#stored(day);
-      if (day >= dayOf(time) || 'bytes' in sheet || sheet.findings.some(isNotable)) continue;
-      // Copied, since zlib's answer is a view of a much larger buffer.
-      const bytes = new Uint8Array(deflateRawSync(serialize(sheet)));
+      if ('bytes' in sheet || sheet.findings.some(isNotable)) continue;
+      const bytes = deflateRawSync(serialize(sheet)).toString('latin1');
       this.#state.set(this.#key(day), { bytes, pendingSince: pendingSinceOf(sheet) });
-      this.#unpacked.set(day, sheet);
     }
   }
 
@@ -111,7 +110,8 @@ export class Sheets {
   #read(day: number): Sheet {
     const sheet = this.#stored(day);
     if (!('bytes' in sheet)) return sheet;
-    if (!this.#unpacked.has(day)) this.#unpacked.set(day, deserialize(inflateRawSync(sheet.bytes)));
+    if (!this.#unpacked.has(day))
+      this.#unpacked.set(day, deserialize(inflateRawSync(Buffer.from(sheet.bytes, 'latin1'))));
     return this.#unpacked.get(day)!;
   }
 

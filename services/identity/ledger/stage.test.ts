@@ -88,10 +88,11 @@ describe('time', () => {
     expect(ledger.all('LedgerDay')).toMatchObject([{ day: '2026-03-02', steps: 200, creditedSteps: 200 }]);
   });
 
-  test('past days take little room, and late findings and decisions still reach them', () => {
+  test("an idle member's days take little room, and late findings and decisions still reach them", () => {
     const ledger = openLedger();
     const bouts = Array.from({ length: 50 }, (_, i) => boutOf('ann', NOON - 3 * DAY + i * 600 * SECOND, 60));
     ledger.add(...bouts, ...bouts.slice(2).map((bout) => findingOf(bout, 'genuine')));
+    ledger.wait(HOUR);
     expect(Buffer.concat([...ledger.snapshot.values()]).length).toBeLessThan(100 * bouts.length);
     expect(ledger.account().pendingSince).toBe(NOON + HOUR);
     ledger.add(findingOf(bouts[0], 'genuine'), findingOf(bouts[2], 'fraud', { check: 'replay' }));

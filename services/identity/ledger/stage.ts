@@ -11,7 +11,6 @@ import { forget, forgetGait, wasJustErased, withoutErased } from './forgetting.t
 import { takeBout, takeFinding, takeMatch } from './intake.ts';
 import { continueRun, RUN_PREFIX, startRun } from './payout.ts';
 import { post } from './posting.ts';
-import { REACH_MS } from './verdicts.ts';
 
 /** Folds bouts, findings and decisions into each user's credit, alerts and payouts. */
 export function ledgerStage(policy: Policy): Stage {
@@ -69,7 +68,10 @@ export function ledgerStage(policy: Policy): Stage {
       const books = booksOf(key, context);
       post(books);
       if (books.account.closeAt <= context.now) close(books);
-      books.sheets.packBefore(context.now - REACH_MS);
+      if (books.account.packAt <= context.now) {
+        books.sheets.pack();
+        books.account.packAt = Infinity;
+      }
       books.schedule();
     },
   };
