@@ -1,6 +1,6 @@
 import { groupBy, mean, sum } from '../lib/learn/statistics/summary.ts';
 import { loadModel, loadShippedModel } from '../lib/models/load.ts';
-import type { Model } from '../lib/models/model.ts';
+import { isDeclared, type Model } from '../lib/models/model.ts';
 import { DEFAULT_PROFILE, hopMs, windowMs, type Profile } from '../lib/models/profile.ts';
 import { progressOf } from '../lib/progress.ts';
 import { readRecording } from '../lib/recordings/read.ts';
@@ -13,6 +13,7 @@ export interface ClassifyOptions extends ReadingFlags {
   profile?: string;
   model?: string;
   json?: boolean;
+  repetitions?: boolean;
 }
 
 /** A window, in seconds from the file's first sample. */
@@ -29,10 +30,18 @@ export async function classify(files: string[], options: ClassifyOptions): Promi
   const model = await (options.model
     ? loadModel(options.model)
     : loadShippedModel(options.profile ?? DEFAULT_PROFILE));
+  const declared = isDeclared(model) ? model : undefined;
+  if (options.repetitions && !declared?.declaration.repetitions) {
+    throw new Refusal(`The profile "${model.profile.name}" counts no repetitions. Try --profile lifting.`);
+  }
   // One bad file does not keep the others from being labelled.
   const refusals: string[] = [];
   for (const file of files) {
     try {
+      if (declared) {
+        console.log(await (await import('./classify-table.ts')).classifyTable(file, declared, options));
+        continue;
+      }
       const lines = await linesOf(file, model, options);
       console.log(
         options.json ? lines.map((line) => JSON.stringify(line)).join('\n') : summary(lines, model.profile),

@@ -1,11 +1,17 @@
 import type { Labeller } from '../lib/activity/evaluation/labelling.ts';
+import type { Model } from '../lib/models/model.ts';
 import { MemoryRun } from '../lib/runtime/memory.ts';
+import type { AnyRecord, Series } from '../schemas/records.ts';
 import { classifierStage } from '../services/classifier/stage.ts';
 import { featureStage } from '../services/feature/stage.ts';
 import { windowingStage } from '../services/windowing/stage.ts';
 
-/** Labels one recording with the stages that label a live stream. */
-export const labelRecording: Labeller = async (model, chunks, listen) => {
+/** Runs one recording through the stages that label a live stream. */
+export async function runLabelling(
+  model: Model,
+  chunks: AsyncIterable<Series[]> | Iterable<Series[]>,
+  listen: (record: AnyRecord) => void,
+): Promise<void> {
   const profile = model.profile.name;
   const models = new Map([[profile, model]]);
   const stages = [
@@ -13,9 +19,12 @@ export const labelRecording: Labeller = async (model, chunks, listen) => {
     featureStage(models),
     await classifierStage(models, { gaitMeasures: false }),
   ];
-  const run = new MemoryRun(stages, ({ record }) => record.type === 'Activity' && listen(record));
+  const run = new MemoryRun(stages, ({ record }) => listen(record));
   for await (const series of chunks) {
     run.push({ type: 'Samples', user: 'file', device: 'file', profile, enrolment: null, series });
   }
   run.settle();
-};
+}
+
+export const labelRecording: Labeller = (model, chunks, listen) =>
+  runLabelling(model, chunks, (record) => record.type === 'Activity' && listen(record));

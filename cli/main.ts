@@ -8,6 +8,7 @@ import { positiveCount, wholeNumber } from './options.ts';
 import { withReadingFlags } from './reading.ts';
 import { withServerFlags } from './remote.ts';
 import { addRewardCommands } from './reward-commands.ts';
+import { withWorkbenchFlags } from './workbench-flags.ts';
 
 const program = new Command('truestride').description(packageInfo.description).version(packageInfo.version);
 
@@ -40,6 +41,7 @@ withReadingFlags(program.command('classify'))
   .argument('<file...>', 'a CSV file, or a zip or folder that a sensor app saved')
   .option('--profile <name>', 'phone, waist, lifting or skeleton (default: phone)')
   .addOption(new Option('--model <dir>', 'a model folder that train wrote').conflicts('profile'))
+  .option('--repetitions', 'lifting: print each repetition with its cue, in place of the windows')
   .option('--json', 'print one JSON object a window')
   .action(async (files, options) => (await import('./classify.ts')).classify(files, options));
 
@@ -55,8 +57,7 @@ withReadingFlags(program.command('verify'))
   .option('--json', 'print one JSON object for each probe and user')
   .action(async (probes, options) => (await import('./verify.ts')).verify(probes, options));
 
-program
-  .command('train')
+withWorkbenchFlags(program.command('train'))
   .description('fit a model and write its folder')
   .argument('<data>', 'a labelled table, or the folder of the public sets')
   .requiredOption('--profile <name>', 'phone, waist, gait, lifting, skeleton, table, or a profile file')
@@ -74,8 +75,7 @@ program
   .option('--json', 'print one JSON object a line')
   .action(async (data, options) => (await import('./train.ts')).train(data, options));
 
-program
-  .command('evaluate')
+withWorkbenchFlags(program.command('evaluate'))
   .description('measure a profile on people that its model never saw')
   .argument('<data>', 'a labelled table, or the folder of the public sets')
   .requiredOption(

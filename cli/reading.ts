@@ -14,14 +14,19 @@ function positive(text: string): number {
   throw new InvalidArgumentError('It must be a number above zero.');
 }
 
+const choice = (flag: string, doc: string, choices: readonly string[]) =>
+  new Option(flag, doc).choices(choices);
+
+export const clockOptions = (): Option[] => [
+  choice('--time-unit <unit>', 'the unit of the times', Object.keys(TIME_UNITS)),
+  new Option('--rate <hz>', 'rows a second, in place of their times').argParser(positive),
+  choice('--date-order <order>', 'whether the day or the month comes first', DATE_ORDERS),
+];
+
 /** Adds the flags that settle what a recording leaves open. The command's options then are `ReadingFlags`. */
 export function withReadingFlags(command: Command): Command {
-  const choice = (flag: string, doc: string, choices: readonly string[]) =>
-    new Option(flag, doc).choices(choices);
   const options = [
-    choice('--time-unit <unit>', 'the unit of the times', Object.keys(TIME_UNITS)),
-    new Option('--rate <hz>', 'rows a second, in place of their times').argParser(positive),
-    choice('--date-order <order>', 'whether the day or the month comes first', DATE_ORDERS),
+    ...clockOptions(),
     choice('--acceleration-unit <unit>', 'the unit of acceleration', Object.keys(ACCELERATION_UNITS)),
     choice('--gyroscope-unit <unit>', 'the unit of the gyroscope', Object.keys(GYROSCOPE_UNITS)),
     choice('--platform <platform>', 'whose signs the acceleration has; ios negates it', PLATFORMS),

@@ -1,11 +1,79 @@
-import { Refusal } from '../lib/refusal.ts';
-import type { EvaluateOptions } from './evaluate.ts';
-import type { TrainOptions } from './train.ts';
+import { access, constants, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { learnerSchema } from '../lib/learn/learner.ts';
+import { messageOf, Refusal } from '../lib/refusal.ts';
+import {
+  declaredChannels,
+  parseJson,
+  readDeclaration,
+  type Declaration,
+} from '../lib/workbench/declaration.ts';
+import { pageOf } from '../lib/workbench/report/page.ts';
+import { textReport, warningsOf } from '../lib/workbench/report/text.ts';
+import type { Report } from '../lib/workbench/study/figures.ts';
+import { evaluateDeclared, trainDeclared, type WorkbenchOptions } from '../lib/workbench/workbench.ts';
+import type { WorkbenchFlags } from './workbench-flags.ts';
 
-export async function trainTable(_data: string, { profile }: TrainOptions): Promise<void> {
-  throw new Refusal(`There is no profile "${profile}" to train.`);
+interface Options extends WorkbenchFlags, WorkbenchOptions {
+  profile: string;
+  json?: boolean;
 }
 
-export async function evaluateTable(_data: string, { profile }: EvaluateOptions): Promise<void> {
-  throw new Refusal(`There is no profile "${profile}" to evaluate.`);
+export async function trainTable(data: string, options: Options & { out: string }): Promise<void> {
+  const report = await trainDeclared(data, await prepare(options), options.out, options);
+  if (!options.json) console.log(`Wrote the model ${report.model} to ${options.out}.\n`);
+  await publish(report, options.report ?? join(options.out, 'report.html'), options);
 }
+
+export async function evaluateTable(data: string, options: Options & { model?: string }): Promise<void> {
+  if (options.model)
+    throw new Refusal('This profile is measured by fitting it anew on each fold. Leave out --model.');
+  await publish(await evaluateDeclared(data, await prepare(options), options), options.report, options);
+}
+
+/** The profile, with what the flags change of it. */
+async function prepare({
+  profile,
+  label,
+  person,
+  ignore,
+  learner,
+  compare,
+  report,
+}: Options): Promise<Declaration> {
+  if (report) await access(dirname(report), constants.W_OK).catch(unwritable(report));
+  const declaration = await readDeclaration(profile);
+  if (ignore && declaredChannels(declaration)) {
+    throw new Refusal(
+      'This profile lists its channels, so --ignore has nothing to do. Take the column out of the list.',
+    );
+  }
+  const { columns } = declaration;
+  const learnerOf = (flag: string, text: string) =>
+    parseJson(learnerSchema, text.trim().startsWith('{') ? text : JSON.stringify({ kind: text }), flag);
+  return {
+    ...declaration,
+    columns: {
+      ...columns,
+      label: label ?? columns?.label,
+      person: person ?? columns?.person,
+      ignore: ignore ?? columns?.ignore,
+    },
+    learner: learner ? learnerOf('--learner', learner) : declaration.learner,
+    compare: compare?.map((text) => learnerOf('--compare', text)) ?? declaration.compare,
+  };
+}
+
+async function publish(report: Report, page: string | undefined, { json }: Options): Promise<void> {
+  console.log(json ? JSON.stringify(report) : `${textReport(report)}\n`);
+  for (const warning of warningsOf(report)) console.error(warning);
+  if (!page) return;
+  const figures = `${page.replace(/\.html?$/i, '')}.json`;
+  await writeFile(page, pageOf(report)).catch(unwritable(page));
+  await writeFile(figures, `${JSON.stringify(report, null, 2)}\n`).catch(unwritable(figures));
+  if (!json) console.log(`The full report is ${page}, and its figures are in ${figures}.`);
+}
+
+const unwritable = (file: string) => (error: unknown) => {
+  throw new Refusal(`The report ${file} cannot be written: ${messageOf(error)}.`);
+};

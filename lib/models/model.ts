@@ -1,4 +1,6 @@
-import type { Window } from '../../schemas/records.ts';
+import type { Pose, Repetition, Window } from '../../schemas/records.ts';
+import { argmax } from '../learn/statistics/summary.ts';
+import type { Declaration } from '../workbench/declaration.ts';
 import type { Profile } from './profile.ts';
 import type { Smoothing } from './smoothing.ts';
 
@@ -14,6 +16,33 @@ export interface Model {
   /** Without it, each window is labelled by itself, and at once. */
   smoothing?: Smoothing;
   loadPredictor(): Promise<Predictor>;
+  /** Makes further results of a device's labelled windows, given in order. It may keep what it likes in `memory`. */
+  follow?(window: Labelled, memory: object): Detail[];
+}
+
+/** A model that the workbench trained from a profile file. */
+export interface DeclaredModel extends Model {
+  declaration: Declaration;
+}
+
+export const isDeclared = (model: Model): model is DeclaredModel => 'declaration' in model;
+
+export interface Labelled extends Pick<Window, 'start' | 'end' | 'waveform'> {
+  label: string;
+  confidence: number;
+}
+
+type Source = 'user' | 'device' | 'model';
+export type Detail = Omit<Repetition, Source> | Omit<Pose, Source>;
+
+/** The likeliest label. A profile without labels predicts a number, which is given as text, with no confidence. */
+export function verdictOf(
+  { labels }: Profile,
+  outputs: ArrayLike<number>,
+): Pick<Labelled, 'label' | 'confidence'> {
+  if (labels.length === 0) return { label: String(Number(outputs[0].toPrecision(7))), confidence: 0 };
+  const best = argmax(outputs);
+  return { label: labels[best], confidence: outputs[best] };
 }
 
 /** For each input, the calibrated probability of each of the profile's labels. */

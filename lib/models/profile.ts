@@ -44,3 +44,6 @@ export const DEFAULT_PROFILE = 'phone';
 export const channelsOf = (stream: Stream): string[] => stream.sensors.flatMap((sensor) => sensor.channels);
 export const windowMs = (stream: Stream): number => (stream.windowSamples * 1000) / stream.rateHz;
 export const hopMs = (stream: Stream): number => (stream.hopSamples * 1000) / stream.rateHz;
+
+/** Whether each row is labelled by itself, at its own time. */
+export const isRowwise = (stream: Stream): boolean => stream.windowSamples === 1;

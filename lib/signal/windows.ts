@@ -103,3 +103,13 @@ export function* cutWindows(stream: Stream, tracks: Tracks): Generator<Cut> {
     if (covers) yield cutWindow(stream, tracks, index, covers);
   }
 }
+
+/** Each reading as a window of its own, at its own time: between the rows of a table there is nothing to interpolate. */
+export function* cutRows(stream: Stream, series: Series[]): Generator<Cut> {
+  for (const { channels, times, values } of series) {
+    for (const [row, time] of times.entries()) {
+      const waveform = values.slice(row * channels.length, (row + 1) * channels.length);
+      yield { start: Math.round(time), end: Math.round(time + windowMs(stream)), missing: [], waveform };
+    }
+  }
+}

@@ -2,6 +2,7 @@ import type { Server } from '../../lib/http/server.ts';
 import type { Service } from '../../lib/runtime/service.ts';
 import { requireToken } from './access.ts';
 import type { Api } from './api.ts';
+import { coachingRoutes } from './coaching.ts';
 import { openCommands } from './commands.ts';
 import { classifyRoute } from './dashboard/classify.ts';
 import { servePages } from './dashboard/pages.ts';
@@ -20,6 +21,7 @@ const guardedRoutes: Array<(api: Api) => void | Promise<void>> = [
   tokenRoutes,
   enrolmentRoutes,
   resultRoutes,
+  coachingRoutes,
   liveRoutes,
   sessionRoutes,
   classifyRoute,

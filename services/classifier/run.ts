@@ -1,5 +1,4 @@
-import { argmax } from '../../lib/learn/statistics/summary.ts';
-import type { Model } from '../../lib/models/model.ts';
+import { verdictOf, type Model } from '../../lib/models/model.ts';
 import { evidenceOf, hindsight, LATER_WINDOWS, nextBelief } from '../../lib/models/smoothing.ts';
 import type { Features } from '../../schemas/records.ts';
 import type { OpenBout } from './bout.ts';
@@ -24,6 +23,8 @@ export interface Run {
   /** The part of a step that is not counted yet. */
   stepCarry: number;
   bout?: OpenBout;
+  /** What the model's `follow` keeps. */
+  memory?: object;
 }
 
 /** Adds a window, and labels the waiting ones anew in its light. */
@@ -33,10 +34,7 @@ export function extend(
   probabilities: Float32Array,
   { profile, smoothing }: Model,
 ): void {
-  const verdict = (chances: ArrayLike<number>) => {
-    const best = argmax(chances);
-    return { label: profile.labels[best], confidence: chances[best] };
-  };
+  const verdict = (chances: ArrayLike<number>) => verdictOf(profile, chances);
   const { start, end, missing, waveform } = window;
   const added: Waiting = {
     start,

@@ -1,6 +1,13 @@
 import { groupBy } from '../../lib/learn/statistics/summary.ts';
-import { modelOf, type Models, type Predictor } from '../../lib/models/model.ts';
-import { hopMs } from '../../lib/models/profile.ts';
+import {
+  modelOf,
+  verdictOf,
+  type Labelled,
+  type Model,
+  type Models,
+  type Predictor,
+} from '../../lib/models/model.ts';
+import { hopMs, isRowwise } from '../../lib/models/profile.ts';
 import { add, includes, type Ranges } from '../../lib/ranges.ts';
 import type { Settings } from '../../lib/runtime/settings.ts';
 import type { Context, Stage } from '../../lib/runtime/stage.ts';
@@ -21,9 +28,24 @@ interface DeviceState extends Pick<Features, 'user' | 'device' | 'profile' | 'en
   runs: Run[];
   /** The hops whose steps and time are counted. Runs that meet later must not count one twice. */
   counted: Ranges;
+  /** What the model's `follow` keeps where rows are labelled one at a time, and form no runs. */
+  memory?: object;
 }
 
 type Here = Context<DeviceState>;
+
+/** Sends the repetitions and poses that the model finds in a labelled window. */
+function follow(
+  model: Model,
+  { user, device }: DeviceState,
+  keeper: { memory?: object },
+  window: Labelled,
+  context: Here,
+): void {
+  for (const detail of model.follow?.(window, (keeper.memory ??= {})) ?? []) {
+    context.send('activities', { ...detail, user, device, model: model.id });
+  }
+}
 
 /** Labels windows, smooths the labels over time, counts steps, and gathers bouts. */
 export async function classifierStage(
@@ -51,7 +73,8 @@ export async function classifierStage(
   /** Sends the first waiting window. It counts for its first hop; a run's last counts up to its end. */
   function release(state: DeviceState, run: Run, context: Here, last = false): void {
     const { user, device, enrolment, counted } = state;
-    const { profile } = modelOf(models, state.profile);
+    const model = modelOf(models, state.profile);
+    const { profile } = model;
     const gait = gaitOf(run.waiting, profile, gaitMeasures);
     const { start, end, missing, waveform, label, confidence } = run.waiting.shift()!;
 
@@ -76,6 +99,8 @@ export async function classifierStage(
 
     const result = { user, device, start, end, label, confidence, steps, model: run.model };
     if (enrolment === null) context.send('activities', { type: 'Activity', ...result });
+    if (model.id === run.model)
+      follow(model, state, run, { start, end, waveform, label, confidence }, context);
     if (profile.exercise.includes(label)) {
       const movement = { profile: profile.name, enrolment, missing, waveform, cadence: gait.cadence };
       context.send('movement', { type: 'Movement', ...result, ...movement });
@@ -131,6 +156,13 @@ export async function classifierStage(
         const state = context.state.get(key) ?? { user, device, profile, enrolment, runs: [], counted: [] };
         context.state.set(key, state);
 
+        if (isRowwise(model.profile)) {
+          const { start, end, waveform } = window;
+          const row = { start, end, ...verdictOf(model.profile, probabilities) };
+          context.send('activities', { type: 'Activity', user, device, ...row, steps: 0, model: model.id });
+          follow(model, state, state, { ...row, waveform }, context);
+          return setTimer(key, state, context);
+        }
         const run = runFor(state, Math.round(window.start / hopMs(model.profile)), model.id, context);
         extend(run, window, probabilities, model);
         if (isRipe(run, model)) release(state, run, context);

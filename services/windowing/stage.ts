@@ -1,7 +1,8 @@
 import type { Models } from '../../lib/models/model.ts';
-import type { Profile } from '../../lib/models/profile.ts';
+import { isRowwise, type Profile } from '../../lib/models/profile.ts';
 import { markerOf, NOBODY } from '../../lib/rewards/names.ts';
 import type { Context, Stage } from '../../lib/runtime/stage.ts';
+import { cutRows } from '../../lib/signal/windows.ts';
 import { DAY } from '../../lib/time.ts';
 import type { Samples, Series } from '../../schemas/records.ts';
 import { append, emptyBuffer, LATENESS_MS, MEMORY_MS, takeWindows, type Buffered } from './buffer.ts';
@@ -56,6 +57,13 @@ export function windowingStage(models: Models): Stage<Value> {
         const key = `${user}/${device}`;
         const known = context.state.get(key) ?? context.state.peek(revokedKey(device));
         if (known === 'revoked') return context.drop('erased');
+        if (isRowwise(profileOf(profile))) {
+          // A row that is sent again gives the same result, which overwrites the first.
+          for (const row of cutRows(profileOf(profile), series)) {
+            context.send('windows', { type: 'Window', user, device, profile, enrolment, ...row });
+          }
+          return;
+        }
         const state = known ?? { user, device, profile, enrolment, buffer: emptyBuffer() };
         context.state.set(key, state);
         series.forEach(

@@ -1,4 +1,4 @@
-import { groupBy, mean, range, sum } from './summary.ts';
+import { groupBy, mean, range, softmax, sum } from './summary.ts';
 
 export interface Calibration {
   /** The expected calibration error: the mean distance between confidence and accuracy. */
@@ -20,4 +20,21 @@ export function calibrationOf(
   })).toSorted((a, b) => a.confidence - b.confidence);
   const distance = sum(bins.map((bin) => bin.count * Math.abs(bin.accuracy - bin.confidence)));
   return { error: distance / confidences.length, bins };
+}
+
+/** No label is ruled out altogether, though no tree may have voted for it. */
+const LEAST_CHANCE = 1e-4;
+
+/** Probabilities raised to a power, and made to add up to 1 again. Their order stays. */
+export const sharpened = (chances: ArrayLike<number>, power: number): Float64Array =>
+  softmax(Float64Array.from(chances, (chance) => power * Math.log(chance + LEAST_CHANCE)));
+
+/** The power, from 1/8 to 8, under which the true labels are likeliest. */
+export function bestSharpness(chances: Array<ArrayLike<number>>, truth: number[]): number {
+  if (chances.length === 0) return 1;
+  const merit = (logPower: number) =>
+    sum(chances.map((own, i) => Math.log(sharpened(own, 2 ** logPower)[truth[i]])));
+  let best = 0;
+  for (let step = 1.5; step > 0.02; step /= 2) best += merit(best + 0.01) > merit(best) ? step : -step;
+  return 2 ** best;
 }

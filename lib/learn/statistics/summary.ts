@@ -55,3 +55,14 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
 }
 
 export const range = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
+
+export function covariance(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  const [centreA, centreB] = [mean(a), mean(b)];
+  let total = 0;
+  for (let i = 0; i < a.length; i++) total += (a[i] - centreA) * (b[i] - centreB);
+  return total / a.length;
+}
+
+/** Pearson's; 0 where either does not vary. */
+export const correlation = (a: ArrayLike<number>, b: ArrayLike<number>): number =>
+  covariance(a, b) / (deviation(a) * deviation(b) || Infinity);

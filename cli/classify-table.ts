@@ -1,0 +1,113 @@
+import { percent, textTable } from '../lib/learn/statistics/print.ts';
+import { range } from '../lib/learn/statistics/summary.ts';
+import { verdictOf, type DeclaredModel } from '../lib/models/model.ts';
+import { hopMs, isRowwise, windowMs } from '../lib/models/profile.ts';
+import { Refusal } from '../lib/refusal.ts';
+import { sliceRows } from '../lib/signal/series.ts';
+import { SECOND } from '../lib/time.ts';
+import { readTable } from '../lib/workbench/tables/read.ts';
+import { recordingsOf } from '../lib/workbench/tables/recordings.ts';
+import { refuseText, rowOf, type Table } from '../lib/workbench/tables/table.ts';
+import { runLabelling } from './labelling.ts';
+import type { ReadingFlags } from './reading.ts';
+
+interface Options extends ReadingFlags {
+  json?: boolean;
+  repetitions?: boolean;
+}
+
+/** A row, a window or a repetition. Times are seconds from the first sample of its recording. */
+interface Line {
+  person?: string;
+  row?: number;
+  start: number;
+  end: number;
+  count?: number;
+  label: string;
+  confidence: number;
+  cue?: string;
+}
+
+const CHUNK_ROWS = 500;
+
+/** What `classify` prints for one file and a model that the workbench trained. */
+export async function classifyTable(file: string, model: DeclaredModel, options: Options): Promise<string> {
+  const table = await readTable(file, model.declaration, options);
+  for (const column of table.columns) refuseText(table, column);
+  const lines = await (isRowwise(model.profile)
+    ? rowLines(table, model)
+    : windowLines(table, model, options));
+  const isNumber = model.profile.labels.length === 0;
+  if (options.json) {
+    const extras = ({ label, count }: Line) => ({
+      ...(isNumber && { value: Number(label) }),
+      ...(!count && { steps: 0 }),
+    });
+    return lines
+      .map((line) =>
+        JSON.stringify({ file, ...line, confidence: Number(line.confidence.toFixed(4)), ...extras(line) }),
+      )
+      .join('\n');
+  }
+  const rows = lines.map(({ person, row, start, end, count, label, confidence, cue }) => [
+    row ? `row ${row}` : `${person ? `${person} ` : ''}${start.toFixed(1)} to ${end.toFixed(1)} s`,
+    count ?? '',
+    label,
+    isNumber ? '' : percent(confidence, 0),
+    cue ?? '',
+  ]);
+  return rows.length > 0 ? `${file}\n${textTable(rows)}` : `${file}: no repetitions`;
+}
+
+/** In the order of the file, whatever its times. */
+async function rowLines(table: Table, model: DeclaredModel): Promise<Line[]> {
+  const waveforms = range(table.rows).map((row) => rowOf(table, row));
+  const blank = waveforms.findIndex((values) => values.every(Number.isNaN));
+  if (blank >= 0)
+    throw new Refusal(`${table.place(blank)}: every channel is missing. Fill the row in, or delete it.`);
+  const predict = await model.loadPredictor();
+  const step = hopMs(model.profile);
+  const times = table.times?.every(Number.isFinite)
+    ? table.times
+    : range(table.rows).map((row) => row * step);
+  const first = times.reduce((a, b) => Math.min(a, b));
+  return predict(waveforms.map((waveform) => model.features({ waveform, missing: [] }))).map(
+    (outputs, row) => ({
+      row: row + 1,
+      start: seconds(times[row] - first),
+      end: seconds(times[row] - first + step),
+      ...verdictOf(model.profile, outputs),
+    }),
+  );
+}
+
+async function windowLines(table: Table, model: DeclaredModel, options: Options): Promise<Line[]> {
+  const { profile } = model;
+  const lines: Line[] = [];
+  let windows = 0;
+  for (const { person, series } of recordingsOf(table, profile)) {
+    const [first] = series.times;
+    const chunks = range(Math.ceil(series.times.length / CHUNK_ROWS)).map((i) => [
+      sliceRows(series, i * CHUNK_ROWS, (i + 1) * CHUNK_ROWS),
+    ]);
+    const own: Line[] = [];
+    await runLabelling(model, chunks, (record) => {
+      if (record.type !== 'Activity' && record.type !== 'Repetition') return;
+      const { label, confidence } = record;
+      const span = { person, start: seconds(record.start - first), end: seconds(record.end - first) };
+      if (record.type === 'Activity') windows++;
+      if (record.type === 'Activity' && !options.repetitions) own.push({ ...span, label, confidence });
+      if (record.type === 'Repetition' && options.repetitions) {
+        own.push({ ...span, count: record.count, label, confidence, cue: record.cue });
+      }
+    });
+    for (const line of own.toSorted((a, b) => a.start - b.start)) lines.push(line);
+  }
+  if (windows > 0) return lines;
+  throw new Refusal(
+    `${table.file}: a label needs ${windowMs(profile) / SECOND} s of one person at ${profile.minRateHz} Hz or more ` +
+      'without a gap, and there is no such stretch.',
+  );
+}
+
+const seconds = (ms: number) => Math.max(0, Math.round(ms)) / SECOND;

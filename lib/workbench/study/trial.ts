@@ -1,0 +1,161 @@
+import { columnOf, lossOf, type Examples } from '../../learn/examples.ts';
+import { fit, leavesOf, predictorOf, type Fitted, type PredictAll } from '../../learn/fit.ts';
+import type { Learner } from '../../learn/learner.ts';
+import { bestSharpness, sharpened } from '../../learn/statistics/calibration.ts';
+import { groupBy, mean, median, range, sum } from '../../learn/statistics/summary.ts';
+import { evidenceOf, hindsight, LATER_WINDOWS, nextBelief, type Smoothing } from '../../models/smoothing.ts';
+import { Random } from '../../random.ts';
+import { inputsFor, inputsOf } from '../inputs/inputs.ts';
+import { filled, smoothingOf } from '../model.ts';
+import type { Case, Study } from './cases.ts';
+import type { Folds } from './folds.ts';
+
+/** What a model that never saw a case said of it. */
+export interface Answer extends Case {
+  fold: number;
+  /** Calibrated, and smoothed where the profile is. */
+  outputs: Float64Array;
+  unsmoothed: Float64Array;
+}
+
+/** One learner, fitted and tested on every fold. */
+export interface Trial {
+  learner: Learner;
+  answers: Answer[];
+  /** The calibration for a model of all the cases. */
+  sharpness: number;
+  /** The first fold's model, to look into. */
+  first: Fitted;
+  names: string[];
+  importance(): { method: string; shares: Map<string, number> };
+}
+
+/** Enough cases to rank inputs by, and to settle one number of calibration. */
+const SAMPLE = 2000;
+
+/** Computes the cases' inputs once, and fits the learner to any choice of them. */
+export function trainerOf({ declaration, cases }: Study, learner: Learner, seed: number) {
+  const layout = inputsOf(declaration, inputsFor(declaration, learner));
+  const all = cases.map(({ waveform }) => layout.of(waveform));
+  async function train(indexes: number[]) {
+    const whole = indexes.filter((i) => !cases[i].crossing);
+    const own = whole.map((i) => all[i]);
+    const fills = layout.names.map((_, c) => median(columnOf(own, c).filter(Number.isFinite)) || 0);
+    const examplesOf = (chosen: number[]): Examples => ({
+      inputs: chosen.map((i) => filled(all[i], fills)),
+      targets: chosen.map((i) => cases[i].target),
+      classes: declaration.labels?.length ?? 0,
+    });
+    const people = cases[0].person === undefined ? undefined : whole.map((i) => cases[i].person!);
+    return {
+      fills,
+      examplesOf,
+      fitted: await fit(learner, { ...examplesOf(whole), people }, layout, new Random(seed)),
+    };
+  }
+  return { names: layout.names, train };
+}
+
+export async function runTrial(
+  study: Study,
+  learner: Learner,
+  folds: Folds,
+  seed: number,
+  onFold: () => void,
+): Promise<Trial> {
+  const { cases, declaration } = study;
+  const { names, train } = trainerOf(study, learner, seed);
+  const smoothing = smoothingOf(declaration, 1);
+  const answers: Answer[] = [];
+  let first: { fitted: Fitted; predict: PredictAll; test: Examples } | undefined;
+  for (const [fold, { train: seen, test: unseen }] of folds.splits.entries()) {
+    const { fitted, examplesOf } = await train(seen);
+    const [predict, test] = [await predictorOf(fitted), examplesOf(unseen)];
+    first ??= { fitted, predict, test };
+    const unsmoothed = predict(test.inputs);
+    const follows = (at: number) => cases[unseen[at]].follows && unseen[at - 1] === unseen[at] - 1;
+    const outputs = smoothing ? smoothed(unsmoothed, follows, smoothing) : unsmoothed;
+    unseen.forEach((i, at) =>
+      answers.push({ ...cases[i], fold, outputs: outputs[at], unsmoothed: unsmoothed[at] }),
+    );
+    onFold();
+  }
+  const { fitted, predict, test } = first!;
+  return {
+    learner,
+    ...(declaration.labels ? calibrated(answers, seed) : { answers, sharpness: 1 }),
+    first: fitted,
+    names,
+    importance: () => byImpurity(fitted, names) ?? byShuffling(predict, test, names, new Random(seed)),
+  };
+}
+
+/** As the classifier smooths a stream: each window in the light of all before it and a few after. */
+function smoothed(
+  chances: Float64Array[],
+  follows: (at: number) => boolean,
+  smoothing: Smoothing,
+): Float64Array[] {
+  let run = 0;
+  return [...groupBy(chances.keys(), (at) => (follows(at) ? run : ++run)).values()].flatMap((indexes) => {
+    const evidence = indexes.map((at) => evidenceOf(smoothing, chances[at]));
+    let belief: number[] | undefined;
+    return evidence.map((own, i) => {
+      belief = nextBelief(smoothing, belief, own);
+      return Float64Array.from(hindsight(smoothing, belief, evidence.slice(i + 1, i + 1 + LATER_WINDOWS)));
+    });
+  });
+}
+
+/** Each fold is calibrated by the others, so that the report shows nothing fitted to its own test cases. */
+function calibrated(answers: Answer[], seed: number): Pick<Trial, 'answers' | 'sharpness'> {
+  const sample = new Random(seed).shuffle(answers.filter(({ crossing }) => !crossing)).slice(0, SAMPLE);
+  const sharpnessWithout = (fold: number) => {
+    const others = sample.filter((answer) => answer.fold !== fold);
+    return bestSharpness(
+      others.map(({ outputs }) => outputs),
+      others.map(({ target }) => target),
+    );
+  };
+  const powers = range(answers.at(-1)!.fold + 1).map(sharpnessWithout);
+  return {
+    sharpness: sharpnessWithout(-1),
+    answers: answers.map((answer) => ({
+      ...answer,
+      outputs: sharpened(answer.outputs, powers[answer.fold]),
+    })),
+  };
+}
+
+/** Inputs of one name, such as the samples of a channel, count as one. */
+const columnsByName = (names: string[]) => [...groupBy(names.keys(), (c) => names[c])];
+
+function byImpurity(fitted: Fitted, names: string[]) {
+  const leaves = leavesOf(fitted);
+  if (!leaves.every((leaf) => leaf.kind === 'trees')) return undefined;
+  const shareOf = (columns: number[]) =>
+    mean(leaves.map(({ importance }) => sum(columns.map((c) => importance[c]))));
+  return {
+    method: 'share of the decrease in impurity',
+    shares: new Map(columnsByName(names).map(([name, columns]) => [name, shareOf(columns)])),
+  };
+}
+
+function byShuffling(predict: PredictAll, { inputs, targets }: Examples, names: string[], random: Random) {
+  const groups = columnsByName(names);
+  const rows = random.shuffle(range(inputs.length)).slice(0, Math.max(100, (10 * SAMPLE) / groups.length));
+  const lossWithout = (columns: number[]) => {
+    const shuffled = rows.map((row, i) => {
+      const input = inputs[row].slice();
+      for (const c of columns) input[c] = inputs[rows[(i + 1) % rows.length]][c];
+      return input;
+    });
+    return mean(predict(shuffled).map((outputs, i) => lossOf(outputs, targets[rows[i]])));
+  };
+  const loss = lossWithout([]);
+  const rises = groups.map(([, columns]) => Math.max(0, lossWithout(columns) - loss));
+  return {
+    method: 'share of the rise in error when it is shuffled',
+    shares: new Map(groups.map(([name], i) => [name, rises[i] / (sum(rises) || 1)])),
+  };
+}

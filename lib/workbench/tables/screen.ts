@@ -1,0 +1,94 @@
+import { correlation, range, sum } from '../../learn/statistics/summary.ts';
+import { Random } from '../../random.ts';
+import { timeColumns, wordsOf } from '../../recordings/columns.ts';
+import { Refusal } from '../../refusal.ts';
+import { declaredChannels, type Declaration } from '../declaration.ts';
+import { quoted, refuseText, type Column, type Table } from './table.ts';
+import type { Targets } from './targets.ts';
+
+export interface ColumnNote {
+  column: string;
+  /** Why it is no input; null where it is one. */
+  leftOut: string | null;
+  givesLabelAway: boolean;
+}
+
+const COUNTER_NAME =
+  /^(|x1?|unnamed \d+|#|no|nr|index|idx|(num )?(row|line|frame|sample|window|session|trial)( (no|nr|num|number|index))?|(.* )?id)$/;
+const PERSON_NAME = /^(person|user|user ?name|subject|participant|individual)$/;
+/** Fewer rows fall into order by chance. */
+const LEAST_ROWS = 20;
+
+/** Keeps the columns that may be inputs, and tells which are left out and which give the label away. */
+export function screen(
+  table: Table,
+  targets: Targets,
+  declaration: Declaration,
+): { kept: Column[]; notes: ColumnNote[] } {
+  const declared = Boolean(declaredChannels(declaration));
+  const notes = table.columns.map((column): ColumnNote => {
+    const giveaway = giveawayOf(column, targets);
+    const leftOut = declared
+      ? null
+      : (reasonToLeaveOut(column, declaration) ?? (giveaway === 'code' ? 'a code for the label' : null));
+    if (!leftOut) refuseText(table, column);
+    if (!leftOut && column.values.every(Number.isNaN)) {
+      throw new Refusal(
+        `${table.place(0)}, column ${quoted(column.name)}: no row has a value, and the profile needs it.`,
+      );
+    }
+    return { column: column.name, leftOut, givesLabelAway: Boolean(giveaway) };
+  });
+  const kept = table.columns.filter((_, c) => !notes[c].leftOut);
+  if (kept.length === 0) {
+    const reasons = notes.slice(0, 10).map(({ column, leftOut }) => ` ${quoted(column)} is ${leftOut}.`);
+    throw new Refusal(
+      `${table.file}: no column can be an input.${reasons.join('')} Add columns of numbers, or list "channels" in a profile.`,
+    );
+  }
+  return { kept, notes: notes.filter(({ leftOut, givesLabelAway }) => leftOut ?? givesLabelAway) };
+}
+
+function reasonToLeaveOut({ name, values, texts }: Column, { columns }: Declaration): string | undefined {
+  const numbers = values.filter(Number.isFinite);
+  const words = wordsOf(name);
+  if (columns?.ignore?.includes(name)) return 'ignored';
+  if (name === columns?.time || timeColumns([name]).length > 0) return 'a time';
+  if (PERSON_NAME.test(words)) return 'a person';
+  if (texts > numbers.length) return 'text';
+  if (numbers.length < values.length / 2) return 'mostly missing';
+  const whole = numbers.every(Number.isInteger);
+  // R calls its row numbers X, which is also a fine name for a reading.
+  const named =
+    COUNTER_NAME.test(words) && (!words.startsWith('x') || new Set(numbers).size === numbers.length);
+  const counts = numbers.length >= LEAST_ROWS && numbers.every((value, i) => value === numbers[0] + i);
+  return whole && (named || counts) ? 'a row number or an id' : undefined;
+}
+
+/**
+ * Whether the column alone tells the label: in its order, the label hardly ever changes. It is a code if it
+ * holds whole numbers that stand for labels one to one, or that scatter each label over several ranges.
+ */
+function giveawayOf({ values }: Column, { labels, targets }: Targets): 'code' | 'measure' | undefined {
+  const rows = range(values.length).filter((row) => !Number.isNaN(values[row] + targets[row]));
+  if (rows.length < Math.max(LEAST_ROWS, 4 * labels.length, values.length / 2)) return undefined;
+  if (labels.length === 0) {
+    const likeness = correlation(
+      rows.map((row) => values[row]),
+      rows.map((row) => targets[row]),
+    );
+    return Math.abs(likeness) > 0.999 ? 'measure' : undefined;
+  }
+  // Shuffled first, or a file that is sorted by label would put equal values in the labels' order.
+  const sorted = new Random(1).shuffle(rows).toSorted((a, b) => values[a] - values[b]);
+  const changes = sorted.filter((row, i) => i > 0 && targets[row] !== targets[sorted[i - 1]]).length;
+  const counts = labels.map(() => 0);
+  for (const row of rows) counts[targets[row]]++;
+  const least = counts.filter(Boolean).length - 1;
+  const byChance = rows.length - sum(counts.map((count) => count ** 2)) / rows.length;
+  if (changes > least + 0.02 * byChance || byChance < 3 * least) return undefined;
+
+  const distinct = [...new Set(rows.map((row) => values[row]))];
+  const isCode = distinct.every(Number.isInteger) && (distinct.length === least + 1 || changes > 3 * least);
+  return isCode ? 'code' : 'measure';
+}
