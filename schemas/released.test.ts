@@ -41,12 +41,8 @@ const day = (id: number, fields: object[], more = {}): Current => {
 };
 
 test.for([
-  ['no change', day(1, [steps]), undefined],
-  [
-    'a field with a default, under a new id',
-    day(2, [steps, { name: 'n', type: 'int', default: 0 }]),
-    undefined,
-  ],
+  ['no change', day(1, [steps]), 'fine'],
+  ['a field with a default, under a new id', day(2, [steps, { name: 'n', type: 'int', default: 0 }]), 'fine'],
   ['the same under the old id', day(1, [steps, { name: 'n', type: 'int', default: 0 }]), 'a new id'],
   ['a field without a default', day(2, [steps, { name: 'n', type: 'int' }]), 'needs a default'],
   ['a number made text', day(2, [{ ...steps, type: 'string' }]), 'cannot read'],
@@ -55,12 +51,11 @@ test.for([
   ['another name', day(1, [steps], { name: 'Night' }), 'is gone'],
 ] as const)('the check judges %s', ([, changed, complaint]) => {
   const { type, ...old } = day(1, [steps]);
-  const expected = complaint && expect.stringContaining(complaint);
-  expect(breach({ ...old, id: 1, schema: type.schema() }, [changed])).toEqual(expected);
+  expect(breach({ ...old, id: 1, schema: type.schema() }, [changed]) ?? 'fine').toContain(complaint);
 });
 
 test('a record under a retired id is read as its successor', async () => {
-  const current = codecs.find(({ name }) => name === 'Samples')!.type.schema();
+  const current = codecs.find(({ name }) => name === 'Samples')!.type.schema() as avro.schema.RecordType;
   const schema = { ...current, fields: current.fields.filter(({ name }) => name !== 'enrolment') };
   vi.resetModules();
   vi.doMock('./released.ts', () => ({

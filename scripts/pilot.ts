@@ -57,13 +57,11 @@ export async function runPilot(deployment: Deployment): Promise<Pilot> {
   const answers: Pilot['answers'] = {};
   for (const path of [
     ...['activities', 'fraud-scores', 'bouts'].map((list) => `/v1/users/owner/${list}?${settled}`),
-    ...[
-      '/v1/users/owner/enrolment',
-      '/v1/users/owner/payments',
-      '/v1/payouts',
-      '/v1/payouts/first',
-      '/v1/tokens',
-    ],
+    '/v1/users/owner/enrolment',
+    '/v1/users/owner/payments',
+    '/v1/payouts',
+    '/v1/payouts/first',
+    '/v1/tokens',
   ]) {
     answers[path] = await call('GET', path);
   }

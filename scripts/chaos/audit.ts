@@ -5,6 +5,7 @@ import type { Log } from '../../lib/log/log.ts';
 import { readable } from '../../lib/runtime/records.ts';
 import { listAll, type ResultType, type Store } from '../../lib/store/store.ts';
 import type { RecordOf, Result } from '../../schemas/records.ts';
+import type { Sent } from './fleet.ts';
 
 const TOLERANCE = 1e-4;
 
@@ -58,15 +59,20 @@ export function differences(found: Map<string, Fields>, calm: Map<string, Fields
   });
 }
 
-export async function lostSamples(log: Log, acknowledged: Map<string, number[]>): Promise<string[]> {
-  const missing = new Map([...acknowledged].map(([device, times]) => [device, new Set(times)]));
+export async function lostSamples(log: Log, acknowledged: Map<string, Sent>): Promise<string[]> {
+  const missing = new Map(
+    [...acknowledged].map(([device, { samples }]) => [device, { samples, after: -Infinity }]),
+  );
   for await (const entry of log.entriesOf('samples')) {
     const record = readable(entry);
-    if (record?.type === 'Samples')
-      for (const time of record.series[0].times) missing.get(record.device)?.delete(time);
+    if (record?.type !== 'Samples' || !missing.has(record.device)) continue;
+    const left = missing.get(record.device)!;
+    for (const time of record.series[0].times) {
+      if (time > left.after) [left.samples, left.after] = [left.samples - 1, time];
+    }
   }
-  return [...missing].flatMap(([device, { size }]) =>
-    size > 0 ? [`${size} acknowledged samples of ${device} are not in the log.`] : [],
+  return [...missing].flatMap(([device, { samples }]) =>
+    samples === 0 ? [] : [`${samples} acknowledged samples of ${device} are not in the log.`],
   );
 }
 

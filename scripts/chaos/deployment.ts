@@ -2,12 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { TOPICS, type Log } from '../../lib/log/log.ts';
 import { packagePath } from '../../lib/package.ts';
 import { Refusal } from '../../lib/refusal.ts';
+import { startProcess, type Running } from '../../lib/runtime/process.ts';
 import { newToken } from '../../lib/runtime/registry.ts';
 import { readSettings, type Settings } from '../../lib/runtime/settings.ts';
 import { MINUTE } from '../../lib/time.ts';
-import { SERVICE_NAMES } from '../../services/index.ts';
+import { loadServices, SERVICE_NAMES } from '../../services/index.ts';
 import { answersHttp, freePort, Server } from '../stack/server.ts';
 
 /** Stands for every service, in one process. */
@@ -27,11 +29,16 @@ export async function until(what: string, holds: () => boolean | Promise<boolean
   }
 }
 
+export const drained = (log: Log) =>
+  until('the log is worked off', async () => (await log.backlog(TOPICS)) === 0);
+
 /** The built command in child processes: one for each service where the variables name Kafka, or else one for all. */
 export class Deployment {
   readonly instances: Instance[] = [];
   readonly settings: Settings;
   readonly services: string[];
+  /** How many answers were 429 or 503. */
+  refusals = 0;
   readonly #folder: string;
   readonly #env: NodeJS.ProcessEnv;
 
@@ -88,6 +95,22 @@ export class Deployment {
     await Promise.all(this.instances.splice(0).map(({ server }) => server.stop('SIGKILL')));
   }
 
+  /** Kills every instance, and finishes their work in this process. Without ingest no tick comes, so the log ends. */
+  async takeOver(): Promise<Running> {
+    const ended = this.instances.find(({ server }) => !server.pid);
+    if (ended) throw new Refusal(`${ended.service} ended by itself.`);
+    await this.kill();
+    const services = await loadServices(SERVICE_NAMES.filter((name) => name !== 'ingest'));
+    const running = await startProcess(services, {
+      ...this.settings,
+      port: 0,
+      logLevel: 'error',
+      checkpointSeconds: 0.5,
+    });
+    await drained(running.runtime.log);
+    return running;
+  }
+
   of(service: string): Instance[] {
     return this.instances.filter((instance) => instance.service === (this.embedded ? EMBEDDED : service));
   }
@@ -114,6 +137,7 @@ export class Deployment {
     let answer!: Answer;
     await until(`${request[1]} succeeds`, async () => {
       const { status, text } = await this.attempt(...request);
+      if (status === 429 || status === 503) this.refusals++;
       if (status === 0 || status === 429 || status >= 500) return sleep(750, false);
       if (status >= 400) throw new Refusal(`${request[1]} answered ${status}: ${text}`);
       answer = text && JSON.parse(text);

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Member } from '../../cli/demo/cast.ts';
+import { sum } from '../../lib/learn/statistics/summary.ts';
 import type { Random } from '../../lib/random.ts';
 import type { Chunk } from '../../lib/recordings/recording.ts';
 import { concatRows } from '../../lib/signal/series.ts';
@@ -14,8 +15,8 @@ const endOf = (chunk: Chunk) => chunk[0].times.at(-1)!;
 
 /** Devices that stream in real time, keep what was not acknowledged, and note what was. */
 export class Fleet {
-  /** The times of the samples that were answered with 202, by device. */
-  readonly acknowledged = new Map<string, number[]>();
+  /** What was answered with 202, by device. */
+  readonly acknowledged = new Map<string, Sent>();
   readonly users: string[] = [];
   readonly #deployment: Deployment;
   readonly #random: Random;
@@ -25,6 +26,10 @@ export class Fleet {
   constructor(deployment: Deployment, random: Random) {
     this.#deployment = deployment;
     this.#random = random;
+  }
+
+  get samples(): number {
+    return sum([...this.acknowledged.values()].map(({ samples }) => samples));
   }
 
   /** Registers and enrols a member, whose device then sends all from `start` on. */
@@ -60,7 +65,8 @@ export class Fleet {
   }
 
   async #stream({ device, token }: Credentials, chunks: Iterator<Chunk>): Promise<void> {
-    this.acknowledged.set(device, []);
+    const sent = { samples: 0, first: Infinity, last: -Infinity };
+    this.acknowledged.set(device, sent);
     for (let next = chunks.next(); !next.done && !this.#stopped;) {
       await sleep(Math.max(0, endOf(next.value) - Date.now()));
       const due: Chunk[] = [];
@@ -70,7 +76,8 @@ export class Fleet {
       } while (!next.done && endOf(next.value) <= Date.now() && due.length < CHUNKS_A_REQUEST);
       const body = bodyOf(due[0].map((_, sensor) => concatRows(due.map((chunk) => chunk[sensor]))));
       await this.#deployment.call('POST', '/v1/samples', body, token);
-      this.acknowledged.get(device)!.push(...body.time);
+      sent.samples += body.time.length;
+      [sent.first, sent.last] = [Math.min(sent.first, body.time[0]), body.time.at(-1)!];
       if (this.#random.chance(REPEATED)) await this.#deployment.call('POST', '/v1/samples', body, token);
     }
   }
@@ -79,4 +86,11 @@ export class Fleet {
 export interface Credentials {
   device: string;
   token: string;
+}
+
+/** A device sends in order, so this says it all. */
+export interface Sent {
+  samples: number;
+  first: number;
+  last: number;
 }

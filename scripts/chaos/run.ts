@@ -2,15 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { CAST } from '../../cli/demo/cast.ts';
 import { sum } from '../../lib/learn/statistics/summary.ts';
-import { TOPICS } from '../../lib/log/log.ts';
 import { Random } from '../../lib/random.ts';
 import { Refusal } from '../../lib/refusal.ts';
-import { startProcess, type Running } from '../../lib/runtime/process.ts';
 import { MINUTE, SECOND } from '../../lib/time.ts';
-import { loadServices, SERVICE_NAMES } from '../../services/index.ts';
 import type { Server } from '../stack/server.ts';
 import { COMPARED, differences, lostSamples, promisedOf, rowsOf, wrongPayments, type Paid } from './audit.ts';
-import { Deployment, until } from './deployment.ts';
+import { Deployment, drained, until } from './deployment.ts';
 import { faultsOf, type Fault, type Scene } from './faults.ts';
 import { Fleet } from './fleet.ts';
 import { startReceiver } from './receiver.ts';
@@ -84,9 +81,6 @@ export async function runChaos(options: ChaosOptions): Promise<Report> {
       options.onFault?.(injected[i]);
     }
     await fleet.stop();
-    const ended = deployment.instances.find(({ server }) => !server.pid);
-    if (ended) throw new Refusal(`${ended.service} ended by itself.`);
-    await deployment.kill();
     return { injected, ...(await audit(scene, payouts)) };
   } finally {
     void fleet.stop().catch(() => {});
@@ -120,28 +114,20 @@ async function recoveryFrom(fault: Fault, { fleet, random }: Scene): Promise<num
   return (Date.now() - mended) / SECOND;
 }
 
-/** Takes the deployment's work over in this process. Without ingest no tick comes, so the log has an end. */
-async function takeOver({ settings }: Deployment): Promise<Running> {
-  const services = await loadServices(SERVICE_NAMES.filter((name) => name !== 'ingest'));
-  return startProcess(services, { ...settings, port: 0, logLevel: 'error', checkpointSeconds: 0.5 });
-}
-
 async function audit(scene: Scene, payouts: Map<string, Paid[]>): Promise<Omit<Report, 'injected'>> {
   const { deployment, fleet, receiver } = scene;
-  const { runtime, url, stop } = await takeOver(deployment);
+  const { runtime, url, stop } = await deployment.takeOver();
   async function itemsOf<Item>(path: string, method = 'GET'): Promise<Item[]> {
     const headers = { authorization: `Bearer ${runtime.settings.adminToken}` };
     const response = await fetch(url + path, { method, headers });
     if (!response.ok) throw new Refusal(`${path} answered ${await response.text()}`);
     return ((await response.json()) as { items: Item[] }).items;
   }
-  const drained = () => until('the log is worked off', async () => (await runtime.log.backlog(TOPICS)) === 0);
 
   try {
     const store = await runtime.store();
-    await drained();
     payouts.set('last', await itemsOf('/v1/payouts/last', 'PUT'));
-    await drained();
+    await drained(runtime.log);
 
     const paid = [...payouts.values()].flat();
     const problems = [
@@ -161,7 +147,7 @@ async function audit(scene: Scene, payouts: Map<string, Paid[]>): Promise<Omit<R
 
     const calm = await replayCalmly(runtime);
     const counts: Report['counts'] = {
-      samples: sum([...fleet.acknowledged.values()].map(({ length }) => length)),
+      samples: fleet.samples,
     };
     for (const type of COMPARED) {
       const found = promisedOf(type, await rowsOf(store, type));

@@ -10,7 +10,7 @@ import { noStack, stackEnv } from '../support/stack.ts';
 function expectPromisesHeld({ problems, counts }: Report) {
   expect(problems).toEqual([]);
   // Two empty stores would agree too.
-  for (const [name, count] of Object.entries(counts)) expect(count, name).toBeGreaterThan(2);
+  expect(Object.keys(counts).filter((name) => counts[name] < 3)).toEqual([]);
 }
 
 describe.concurrent(

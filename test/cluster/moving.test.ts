@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { bodyOf, Outing, replayOf } from '../../lib/simulate/index.ts';
 import { MINUTE } from '../../lib/time.ts';
-import { Deployment } from '../../scripts/chaos/deployment.ts';
+import { Deployment, until } from '../../scripts/chaos/deployment.ts';
 import { ownersWalk, runPilot, type Pilot } from '../../scripts/pilot.ts';
 import { runCli } from '../support/cli.ts';
 import { expectToCarryOn } from '../support/pilot.ts';
@@ -41,10 +41,11 @@ beforeAll(async () => {
       sent++;
     }
   })();
-  sentBefore = await eventually(() => (expect(sent).toBeGreaterThan(10), sent));
-  expect(await runCli(['backup', backup, '--data-dir', dataDir])).toMatchObject({ status: 0 });
+  await until('the device streams', () => (sentBefore = sent) > 10);
+  const { status, stderr } = await runCli(['backup', backup, '--data-dir', dataDir]);
   backingUp = false;
   await streaming;
+  if (status !== 0) throw new Error(stderr);
 });
 afterAll(() => deployment.kill());
 

@@ -38,6 +38,7 @@ async function stream(deployment: Deployment, tag: string, rows: number) {
 
 async function expectLabelsOfClassify(activitiesOf: (person: string) => Promise<Array<{ start: number }>>) {
   for (const [person, { windows }] of people) {
+    expect(windows.length).toBeGreaterThan(200);
     const found = await eventually(async () => {
       const activities = await activitiesOf(person);
       expect(activities).toHaveLength(windows.length);
@@ -64,8 +65,8 @@ describe.skipIf(noShared)('the test people of HAPT', () => {
       writeFileSync(join(folder, `${person}.csv`), csvOf([tracks as Chunk]));
     }
     const files = TEST_PEOPLE.map((person) => join(folder, `${person}.csv`));
-    const { status, lines } = await runCli(['classify', '--profile', 'waist', '--json', ...files]);
-    expect(status).toBe(0);
+    const { status, stderr, lines } = await runCli(['classify', '--profile', 'waist', '--json', ...files]);
+    if (status !== 0) throw new Error(stderr);
     for (const line of lines()) {
       const window = windowOf(Math.round(line.start * SECOND), {
         ...line,
@@ -73,7 +74,6 @@ describe.skipIf(noShared)('the test people of HAPT', () => {
       });
       people.get(TEST_PEOPLE[files.indexOf(line.file)])!.windows.push(window);
     }
-    expect(Math.min(...[...people.values()].map(({ windows }) => windows.length))).toBeGreaterThan(200);
   });
 
   test(

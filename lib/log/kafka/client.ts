@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { messageOf, Refusal } from '../../refusal.ts';
 import { variableOf, type Settings } from '../../runtime/settings.ts';
-import { SECOND } from '../../time.ts';
+import { MINUTE, SECOND } from '../../time.ts';
 import { frameBatchesQuickly } from './batches.ts';
 
 /** kafkajs retries for ever by default. Here a request fails soon, and the runtime decides what follows. */
@@ -94,15 +94,26 @@ export interface Connections {
   refresh(): Promise<void>;
 }
 
-/** Tries for a few seconds: the time that a new topic or a new leader needs to be known everywhere. */
-export async function persist<Value>(work: () => Promise<Value>, mend?: () => Promise<void>): Promise<Value> {
-  const deadline = Date.now() + 5 * SECOND;
+/** Tries for a few seconds: the time that a new leader needs to be known everywhere. */
+export const persist = <Value>(work: () => Promise<Value>, mend?: () => Promise<void>) =>
+  retry(5 * SECOND, work, mend);
+
+/** For the first use of topics, which busy brokers take much longer to create. */
+export const awaitTopics = <Value>(work: () => Promise<Value>, mend?: () => Promise<void>) =>
+  retry(MINUTE, work, mend);
+
+async function retry<Value>(
+  ms: number,
+  work: () => Promise<Value>,
+  mend?: () => Promise<void>,
+): Promise<Value> {
+  const deadline = performance.now() + ms;
   for (;;) {
     try {
       return await work();
     } catch (error) {
-      if (error instanceof Refusal || Date.now() > deadline) throw error;
-      await sleep(100);
+      if (error instanceof Refusal || performance.now() > deadline) throw error;
+      await sleep(200);
       await mend?.().catch(() => {});
     }
   }

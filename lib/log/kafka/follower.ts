@@ -1,5 +1,5 @@
 import type { Follower, Log } from '../log.ts';
-import { persist } from './client.ts';
+import { awaitTopics, persist } from './client.ts';
 import { edgesOf } from './fetch.ts';
 import type { Deployment } from './index.ts';
 import { entryOf } from './messages.ts';
@@ -29,12 +29,12 @@ export async function follow(
     })),
   );
   const { cluster, refresh } = poller.connections;
-  const edges = (edge: 'start' | 'end') => persist(() => edgesOf(cluster, edge, cursors), refresh);
+  const edges = (edge: 'start' | 'end') => edgesOf(cluster, edge, cursors);
 
   try {
-    await persist(refresh);
+    await awaitTopics(refresh);
     const back = from === 'oldest' ? Infinity : from === 'now' ? 0 : from.back;
-    const [starts, ends] = await Promise.all([edges('start'), edges('end')]);
+    const [starts, ends] = await awaitTopics(() => Promise.all([edges('start'), edges('end')]), refresh);
     const offsets = starts.map((start, i) => Math.max(start, ends[i] - back));
     cursors.forEach((cursor, i) => poller.add(Object.assign(cursor, { offset: offsets[i] })));
   } catch (error) {
@@ -46,7 +46,7 @@ export async function follow(
   poller.onRound = (error) => waiting.forEach((check) => check(error));
   return {
     async catchUp() {
-      const ends = await edges('end');
+      const ends = await persist(() => edges('end'), refresh);
       await new Promise<void>((resolve, reject) => {
         const check = (error?: unknown) => {
           const done = cursors.every(({ offset }, i) => offset >= ends[i]);

@@ -5,7 +5,7 @@ import type { Settings } from '../../runtime/settings.ts';
 import { TOPICS, type Log, type NewEntry } from '../log.ts';
 import { Appender, PRODUCER } from './appender.ts';
 import { backlogOf } from './backlog.ts';
-import { connectionsOf, kafkaClient, persist } from './client.ts';
+import { awaitTopics, connectionsOf, kafkaClient, persist } from './client.ts';
 import { messagesOf } from './fetch.ts';
 import { follow } from './follower.ts';
 import { entryOf } from './messages.ts';
@@ -33,7 +33,7 @@ export async function openKafkaLog(settings: Settings, logger: Logger): Promise<
   try {
     await admin.connect();
     await persist(() => topics.create());
-    await persist(refresh);
+    await awaitTopics(refresh);
   } catch (error) {
     await disconnect();
     if (error instanceof Refusal) throw error;

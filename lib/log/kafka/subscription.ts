@@ -3,7 +3,7 @@ import { messageOf } from '../../refusal.ts';
 import { SECOND } from '../../time.ts';
 import type { Log, Subscription } from '../log.ts';
 import { takeLease } from './checkpoints.ts';
-import { connectionsOf, persist } from './client.ts';
+import { awaitTopics, connectionsOf, persist } from './client.ts';
 import { edgesOf } from './fetch.ts';
 import type { Deployment } from './index.ts';
 import { Membership } from './membership.ts';
@@ -31,7 +31,7 @@ export async function subscribe(
   const poller = new Poller(kafka, [request.inputTopic], logger);
   // Apart from the poller's, where a restore would queue behind long polls.
   const restoring = connectionsOf(kafka, [request.inputTopic, request.stateTopic]);
-  await persist(poller.connections.refresh);
+  await awaitTopics(poller.connections.refresh);
   const claims = new Map<number, Claim>();
 
   /** Whether the partition is still ours, once the group has said so. */

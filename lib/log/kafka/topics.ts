@@ -3,7 +3,7 @@ import { Refusal } from '../../refusal.ts';
 import type { Settings } from '../../runtime/settings.ts';
 import { DAY, HOUR } from '../../time.ts';
 import { TOPICS } from '../log.ts';
-import { persist } from './client.ts';
+import { awaitTopics } from './client.ts';
 
 export const MAX_RECORD_BYTES = 16 << 20;
 
@@ -129,7 +129,7 @@ export class Topics {
       });
     }
     const names = topics.map(([topic]) => topic);
-    const found = await persist(() => this.#admin.fetchTopicMetadata({ topics: names }));
+    const found = await awaitTopics(() => this.#admin.fetchTopicMetadata({ topics: names }));
     return names.map((topic) => found.topics.find(({ name }) => name === topic)!.partitions.length);
   }
 }
