@@ -7,7 +7,7 @@ export function tallyOf(metrics: Metrics): (result: Result) => void {
   const verdicts = metrics.counter('verdicts_total', 'Fraud scores.', ['verdict']);
   // A series that starts above zero would hide its first rise.
   windows.inc({ label: 'other' }, 0);
-  verdicts.inc({ verdict: 'impostor' }, 0);
+  for (const verdict of ['genuine', 'impostor']) verdicts.inc({ verdict }, 0);
   return (result) => {
     if (result.type === 'Activity') windows.inc({ label: result.label });
     else if (result.type === 'FraudScore') verdicts.inc({ verdict: result.verdict });

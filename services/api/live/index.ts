@@ -3,7 +3,7 @@ import type { Api } from '../api.ts';
 import { eventRoute } from './events.ts';
 import { Feed, LIVE_TOPICS } from './feed.ts';
 import { Fleet } from './fleet.ts';
-import { openAlertsRoute } from './open-alerts.ts';
+import { alertKind, openAlertsRoute } from './open-alerts.ts';
 import { userRoutes } from './users.ts';
 
 /** How many events a reader can fall behind, or be away for, and miss none. */
@@ -40,6 +40,10 @@ export async function liveRoutes(api: Api): Promise<void> {
   api.runtime.onStop(() => follower.stop());
   await follower.catchUp();
 
-  const openAlerts = metrics.gauge('open_alerts', 'Alerts that wait for a decision.');
-  Object.assign(openAlerts, { collect: () => openAlerts.set(fleet.openAlerts.size) });
+  const gauge = metrics.gauge('open_alerts', 'Alerts that wait for a decision.', ['kind']);
+  const collect = () => {
+    for (const kind of alertKind.options) gauge.set({ kind }, 0);
+    for (const { kind } of fleet.openAlerts.values()) gauge.inc({ kind });
+  };
+  Object.assign(gauge, { collect });
 }

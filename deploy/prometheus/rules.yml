@@ -1,0 +1,78 @@
+groups:
+  - name: truestride-health
+    rules:
+      # A stopped container leaves the DNS, and with it the targets, so its absence counts too.
+      - alert: TruestrideServiceDown
+        expr: |
+          group by (service) (max_over_time(up{job="truestride"}[1d]))
+            unless max by (service) (up{job="truestride"}) == 1
+        for: 2m
+        labels: { severity: page }
+        annotations:
+          summary: No instance of {{ $labels.service }} answers.
+
+      - alert: TruestrideLag
+        expr: sum by (stage) (truestride_lag_records) > 10000
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.stage }} is {{ $value }} records behind. Add an instance, or see what it waits for.'
+
+      - alert: TruestrideBackpressure
+        expr: max(avg_over_time(truestride_backlog_ratio[5m])) > 0.9
+        labels: { severity: page }
+        annotations:
+          summary: The pipeline is full, so ingest tells devices to wait.
+
+      - alert: TruestrideTaskFailing
+        expr: sum by (stage) (increase(truestride_errors_total[5m])) > 0
+        for: 10m
+        labels: { severity: page }
+        annotations:
+          summary: '{{ $labels.stage }} keeps going back to its checkpoint. Its log has the cause.'
+
+      - alert: TruestrideDeadLetters
+        expr: sum by (stage) (increase(truestride_dead_letters_total[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.stage }} could not process some records. See truestride dead-letters.'
+
+      # Only where there was traffic in the last day: a new deployment is silent by right.
+      - alert: TruestrideIngestSilent
+        expr: sum(increase(truestride_samples_total[10m])) == 0 and sum(increase(truestride_samples_total[1d])) > 0
+        for: 5m
+        labels: { severity: page }
+        annotations:
+          summary: Ingest has taken no sample for a quarter of an hour.
+
+      - alert: TruestrideNoticesFailing
+        expr: sum by (channel) (increase(truestride_notices_total{outcome="failed"}[10m])) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: Fraud alerts do not reach {{ $labels.channel }}. They are being sent again.
+
+  # Each compares the last half hour with the day before it, and needs enough cases to be no chance.
+  - name: truestride-drift
+    rules:
+      - alert: TruestrideFraudJump
+        expr: |
+          sum(rate(truestride_verdicts_total{verdict="impostor"}[30m])) / sum(rate(truestride_verdicts_total[30m]))
+            > 0.02 + 2 * sum(rate(truestride_verdicts_total{verdict="impostor"}[1d] offset 30m))
+              / sum(rate(truestride_verdicts_total[1d] offset 30m))
+          and sum(increase(truestride_verdicts_total[30m])) > 1000
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $value | humanizePercentage }} of gait verdicts are impostor. Suspect an app or model change first.'
+
+      - alert: TruestrideOtherJump
+        expr: |
+          sum(rate(truestride_windows_total{label="other"}[30m])) / sum(rate(truestride_windows_total[30m]))
+            > 0.05 + 2 * sum(rate(truestride_windows_total{label="other"}[1d] offset 30m))
+              / sum(rate(truestride_windows_total[1d] offset 30m))
+          and sum(increase(truestride_windows_total[30m])) > 10000
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $value | humanizePercentage }} of windows are labelled other. An app may send wrong units or axes.'
