@@ -196,7 +196,8 @@ class Recovering implements Reader {
       ordinal = origin === outputs[i - 1]?.origin ? ordinal + 1 : 0;
       const source = { stream, offset: inputs[origin].offset, ordinal };
       const entry = { topic, key, value: encode(record), time, source };
-      if (record.type === 'Tick' || key === NOBODY) entries.push({ ...entry, partition });
+      // What names no user concerns a whole partition, and stays in it.
+      if (!('user' in record) || record.user === NOBODY) entries.push({ ...entry, partition });
       // Traces are keyed by movement, so any partition may hold the user's.
       else if (record.type === 'Erase' && topic === 'traces')
         entries.push(...toEveryPartition(entry, this.#host.log));
