@@ -3,7 +3,7 @@ import { readManifest, unlessDamaged } from '../models/folder.ts';
 import { loadModel } from '../models/load.ts';
 import type { Model } from '../models/model.ts';
 import { packagePath } from '../package.ts';
-import { SET_NAMES, type Trial } from '../recordings/datasets/index.ts';
+import { SET_NAMES, type SetName, type Trial } from '../recordings/datasets/index.ts';
 import { Refusal } from '../refusal.ts';
 import { printFigures, type Figure } from './evaluation/figures.ts';
 import type { Labeller } from './evaluation/labelling.ts';
@@ -29,6 +29,8 @@ export interface EvaluationOptions {
 
 const PROTOCOLS = { phone: measurePhone, waist: measureWaist };
 
+const TEST_SETS: SetName[] = ['hapt', 'sisfall'];
+
 const trainingSchema = z.object({ sets: z.array(z.string()), seed: z.int(), settings: settingsSchema });
 
 /** Measures a model on people that it never saw, through the stages that serve users. */
@@ -36,14 +38,14 @@ export async function evaluateActivity(
   data: string,
   options: EvaluationOptions,
   label: Labeller,
-): Promise<Report> {
+): Promise<Report<Figure>> {
   const { profile, seed, crossValidate } = options;
   const dir = options.model ?? packagePath(`models/${profile}`);
   const model = await loadModel(dir);
   if (model.profile.name !== profile) {
     throw new Refusal(`${dir} holds a model for "${model.profile.name}", not for "${profile}".`);
   }
-  const trials = trialsFor(data, profile);
+  const trials = trialsFor(data, profile, crossValidate ? SET_NAMES : TEST_SETS);
   const retrain = crossValidate ? await retrainer(dir, model, trials, options) : undefined;
 
   const figures: Figure[] = [];

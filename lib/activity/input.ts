@@ -1,15 +1,27 @@
 import type { Signal } from '../models/model.ts';
 import { bodyFrame } from './frame.ts';
-import { along, centre, lengthOf, meanProduct, vectorOf, type Axes, type Vector } from './vectors.ts';
+import {
+  along,
+  centre,
+  lengthOf,
+  lengths,
+  meanProduct,
+  vectorOf,
+  type Axes,
+  type Vector,
+} from './vectors.ts';
 
-/** The networks read 25 Hz. Gait has little above 10 Hz, and what lies there tells more of the device than of the wearer. */
+/** The networks read 25 Hz: what lies above 10 Hz tells more of the device than of its wearer. */
 const ROWS = 64;
 const CHANNELS = 7;
 
 /** A smaller mean acceleration, in m/s², means that the device has taken gravity out. */
 const LEAST_GRAVITY = 3.5;
-/** Motion under these levels, in m/s² and rad/s, is mostly the sensor's noise, and is not blown up. */
-const [ACCELERATION_FLOOR, ROTATION_FLOOR] = [0.3, 0.15];
+/** Motion under these levels, in m/s² and rad/s, is taken for noise and not blown up. */
+type Floors = [acceleration: number, rotation: number];
+const ANY_DEVICE: Floors = [0.3, 0.15];
+/** Low enough to see a standing body sway. */
+const QUIET_DEVICE: Floors = [0.08, 0.03];
 /** The lags, in rows, among which a shake, a step, a stride and a slow stride repeat. */
 const PERIODS = [4, 9, 16, 26, 38, 48];
 
@@ -42,9 +54,8 @@ export const INPUTS = {
         along(axes, frame[1]),
         along(axes, frame[2]),
       ];
-      return encode({ ...parts, motion: inFrame(parts.motion), rotation: inFrame(parts.rotation) }, [
-        hasGravity ? 0 : 2,
-      ]);
+      const framed = { ...parts, motion: inFrame(parts.motion), rotation: inFrame(parts.rotation) };
+      return encode(framed, ANY_DEVICE, [hasGravity ? 0 : 2]);
     },
   },
   /** For a device that is fixed to the body, where its tilt tells the posture. */
@@ -57,7 +68,7 @@ export const INPUTS = {
           const rows = axis.slice((quarter * ROWS) / 4, ((quarter + 1) * ROWS) / 4);
           return (parts.mean[i] + centre(rows)) / 3 - (i === 0 ? 2 : 0);
         });
-      return encode(parts, [0, 1, 2, 3].flatMap(tiltIn));
+      return encode(parts, QUIET_DEVICE, [0, 1, 2, 3].flatMap(tiltIn));
     },
   },
 };
@@ -80,9 +91,7 @@ function partsOf({ waveform, missing }: Signal): Parts {
     halved(waveform, first + 2),
   ];
   const motion = sensor(0);
-  const [x, y, z] = motion;
-  const force = new Float32Array(ROWS);
-  for (let i = 0; i < ROWS; i++) force[i] = Math.sqrt(x[i] * x[i] + y[i] * y[i] + z[i] * z[i]);
+  const force = lengths(...motion);
   centre(force);
   const mean = vectorOf((axis) => centre(motion[axis]));
   const rotation = sensor(3);
@@ -91,16 +100,21 @@ function partsOf({ waveform, missing }: Signal): Parts {
   return { motion, rotation, force, mean, hasGyroscope };
 }
 
-function encode({ motion, rotation, force, hasGyroscope }: Parts, own: number[]): Float32Array {
+function encode(
+  { motion, rotation, force, hasGyroscope }: Parts,
+  floors: Floors,
+  own: number[],
+): Float32Array {
+  const [motionFloor, rotationFloor] = floors;
   const channels = [...motion, force, ...rotation];
   const powers = channels.map((channel) => meanProduct(channel, channel));
-  const motionLevel = Math.sqrt((powers[0] + powers[1] + powers[2]) / 3 + ACCELERATION_FLOOR ** 2);
-  const rotationLevel = Math.sqrt((powers[4] + powers[5] + powers[6]) / 3 + ROTATION_FLOOR ** 2);
+  const motionLevel = Math.sqrt((powers[0] + powers[1] + powers[2]) / 3 + motionFloor ** 2);
+  const rotationLevel = Math.sqrt((powers[4] + powers[5] + powers[6]) / 3 + rotationFloor ** 2);
 
   const input = new Float32Array(ROWS * CHANNELS + SHARED_EXTRAS + own.length);
   const extras = [hasGyroscope ? 0 : 2];
   channels.forEach((channel, c) => {
-    const [level, floor] = c < 4 ? [motionLevel, ACCELERATION_FLOOR] : [rotationLevel, ROTATION_FLOOR];
+    const [level, floor] = c < 4 ? [motionLevel, motionFloor] : [rotationLevel, rotationFloor];
     for (let row = 0; row < ROWS; row++) input[row * CHANNELS + c] = channel[row] / level;
     const power = powers[c] + (floor / 10) ** 2;
     const read = c < 4 || hasGyroscope;
@@ -109,7 +123,7 @@ function encode({ motion, rotation, force, hasGyroscope }: Parts, own: number[])
       (2 * (powers[c] - meanProduct(channel, channel, 1))) / power,
     );
   });
-  extras.push(...repetition([force], ACCELERATION_FLOOR), ...repetition(motion, ACCELERATION_FLOOR), ...own);
+  extras.push(...repetition([force], motionFloor), ...repetition(motion, motionFloor), ...own);
   input.set(extras, ROWS * CHANNELS);
   return input;
 }

@@ -1,8 +1,8 @@
-import { argmax } from '../learn/statistics/summary.ts';
+import { argmax, mean, range, sum } from '../learn/statistics/summary.ts';
 import { MOTION } from '../models/profile.ts';
 import { column, magnitude } from '../signal/series.ts';
 import { halved } from './input.ts';
-import { centre, meanProduct } from './vectors.ts';
+import { centre, lengths, meanProduct } from './vectors.ts';
 
 // These read a few seconds of a phone's six channels. A stride is two steps.
 
@@ -10,11 +10,14 @@ const { rateHz: RATE_HZ } = MOTION;
 const HALF_RATE_HZ = RATE_HZ / 2;
 
 /** Stride times, in seconds. */
-const WALK = { shortest: 0.66, usual: 1.08, longest: 2.3 };
+const WALK = { shortest: 0.66, usual: 1.1, longest: 2.4 };
 const RUN = { shortest: 0.5, usual: 0.72, longest: 1.1 };
 
 /** What a stride of twice or half the usual time loses, in correlation. */
 const UNUSUAL = 0.3;
+/** What counts of the look at half a stride, after which the bounce repeats and the rest does not. */
+const HALFWAY = 0.3;
+const LEAST_LIKENESS = -0.2;
 
 /**
  * The time after which the whole movement repeats. That is the stride wherever the device is, whereas a leg or
@@ -22,33 +25,55 @@ const UNUSUAL = 0.3;
  */
 export function strideSeconds(waveform: Float32Array, running: boolean): number | undefined {
   const { shortest, usual, longest } = running ? RUN : WALK;
-  const sensors = [0, 3]
-    .map((first) => [0, 1, 2].map((axis) => halved(waveform, first + axis)))
-    .map((axes) => ({
-      axes,
-      power: axes.reduce((sum, axis) => (centre(axis), sum + meanProduct(axis, axis)), 0),
-    }))
-    .filter(({ power }) => power > 1e-6);
-  const likeness = (lag: number) => {
-    let total = 0;
-    for (const { axes, power } of sensors)
-      for (const axis of axes) total += meanProduct(axis, axis, lag) / power;
-    return total / sensors.length;
-  };
+  const channels = range(6).map((channel) => halved(waveform, channel));
+  const force = lengths(channels[0], channels[1], channels[2]);
+  const likeness = likenessOf([channels.slice(0, 3), channels.slice(3)]);
+  const bounce = likenessOf([[force]]);
 
-  const lastLag = Math.min(longest * HALF_RATE_HZ, 0.7 * (waveform.length / 12));
+  const lastLag = Math.min(longest * HALF_RATE_HZ, 0.7 * force.length);
   let best: { seconds: number; score: number } | undefined;
   let lag = Math.floor(shortest * HALF_RATE_HZ);
   for (let before = likeness(lag - 1), here = likeness(lag); lag <= lastLag; lag++) {
     const after = likeness(lag + 1);
-    if (here > 0 && here > before && here >= after) {
+    if (here > LEAST_LIKENESS && here > before && here >= after) {
       const seconds = (lag + peakOffset(before, here, after)) / HALF_RATE_HZ;
-      const score = here - UNUSUAL * Math.log2(seconds / usual) ** 2;
+      const halves = [Math.floor(lag / 2), Math.ceil(lag / 2)];
+      const halfway = mean(halves.map(bounce)) - Math.max(0, ...halves.map(likeness));
+      const score = here + HALFWAY * halfway - UNUSUAL * Math.log2(seconds / usual) ** 2;
       if (!best || score > best.score) best = { seconds, score };
     }
     [before, here] = [here, after];
   }
   return best?.seconds;
+}
+
+/**
+ * The autocorrelation at a lag, in which each sensor that moves counts the same. The channels are smoothed in
+ * place, since the jolts of footfalls never line up exactly; after that, every other row says all.
+ */
+function likenessOf(sensors: Float32Array[][]): (lag: number) => number {
+  const moving = sensors
+    .map((axes) => ({ axes, power: sum(axes.map((axis) => meanProduct(smoothed(axis), axis))) }))
+    .filter(({ power }) => power > 1e-6);
+  return (lag) => {
+    let total = 0;
+    for (const { axes, power } of moving) {
+      for (const axis of axes) total += meanProduct(axis, axis, lag, 2) / power;
+    }
+    return total / Math.max(1, moving.length);
+  };
+}
+
+function smoothed(values: Float32Array): Float32Array {
+  centre(values);
+  for (let pass = 0; pass < 2; pass++) {
+    for (let i = 0, before = values[0]; i < values.length - 1; i++) {
+      const here = values[i];
+      values[i] = (before + 2 * here + values[i + 1]) / 4;
+      before = here;
+    }
+  }
+  return values;
 }
 
 export interface StrideMeasures {

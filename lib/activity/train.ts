@@ -16,8 +16,8 @@ export interface TrainingOptions extends StudyOptions {
 }
 
 /** The same results for a program and for a person. */
-export interface Report {
-  figures: object[];
+export interface Report<Figure = object> {
+  figures: Figure[];
   text: string;
 }
 

@@ -21,11 +21,11 @@ export const cross = (a: Vector, b: Vector): Vector => [
 ];
 
 /** The mean product of each value of `a` with the value of `b` that comes `lag` later. */
-export function meanProduct(a: Float32Array, b: Float32Array, lag = 0): number {
+export function meanProduct(a: Float32Array, b: Float32Array, lag = 0, every = 1): number {
   const count = a.length - lag;
   let total = 0;
-  for (let i = 0; i < count; i++) total += a[i] * b[i + lag];
-  return total / count;
+  for (let i = 0; i < count; i += every) total += a[i] * b[i + lag];
+  return total / Math.ceil(count / every);
 }
 
 /** Takes the mean out of the values, and gives it. */
@@ -35,6 +35,13 @@ export function centre(values: Float32Array): number {
   mean /= values.length;
   for (let i = 0; i < values.length; i++) values[i] -= mean;
   return mean;
+}
+
+/** The length of each reading. */
+export function lengths(...[x, y, z]: Axes): Float32Array {
+  const result = new Float32Array(x.length);
+  for (let i = 0; i < x.length; i++) result[i] = Math.sqrt(x[i] * x[i] + y[i] * y[i] + z[i] * z[i]);
+  return result;
 }
 
 /** The part of each reading that lies along a direction. */

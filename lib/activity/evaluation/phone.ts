@@ -12,8 +12,8 @@ import { answersOf, judgeOf, type Answer, type Judge } from './labelling.ts';
 import type { Bench, Protocol } from './protocol.ts';
 import { stepErrors } from './steps.ts';
 
-/** DSADS: up, down, walk, treadmill and run. */
-const STEPPING = ['a05', 'a06', 'a09', 'a10', 'a12'];
+/** DSADS's activities with steps. */
+const STEPPING = { 'walking and running': ['a09', 'a10', 'a12'], stairs: ['a05', 'a06'] };
 
 const trialsIn = ({ trials }: Bench, name: SetName) => trials.filter(({ set }) => set === name);
 const isMovement = ({ activity }: Answer) => Object.values(MOVEMENTS).includes(activity);
@@ -113,13 +113,15 @@ async function* onOtherDevices(bench: Bench, judge: Judge): AsyncIterable<Figure
 }
 
 async function* onSteps(bench: Bench, judge: Judge): AsyncIterable<Figure> {
-  const trials = trialsIn(bench, 'dsads').filter(({ recording }) => STEPPING.includes(recording));
-  for (const placement of ['torso', 'right-leg', 'right-arm'] as const) {
-    const errors = await stepErrors(judge, trials, placement);
-    const name = `Steps from the ${placement.replace('-', ' ')}`;
-    const close = errors.map(({ person, error }) => ({ person, right: error <= 0.02 }));
-    yield figureOf(`${name}, mean error`, errors, (some) => mean(some.map(({ error }) => error)), bench.seed);
-    yield shareRight(`${name}, recordings within 2%`, close, bench.seed);
+  for (const [gait, recordings] of Object.entries(STEPPING)) {
+    const trials = trialsIn(bench, 'dsads').filter(({ recording }) => recordings.includes(recording));
+    for (const placement of ['torso', 'right-leg', 'right-arm'] as const) {
+      const errors = await stepErrors(judge, trials, placement);
+      const name = `Steps, ${gait}, ${placement.replace('-', ' ')}`;
+      const sizes = (some: typeof errors) => some.map(({ error }) => error);
+      yield figureOf(`${name}: mean error`, errors, (some) => mean(sizes(some)), bench.seed);
+      yield figureOf(`${name}: worst error`, errors, (some) => Math.max(...sizes(some)), bench.seed);
+    }
   }
 }
 

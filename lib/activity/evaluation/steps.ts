@@ -1,16 +1,13 @@
-import { deviation, quantile, sum } from '../../learn/statistics/summary.ts';
+import { mean, quantile, sum } from '../../learn/statistics/summary.ts';
 import type { Placement, Trial } from '../../recordings/datasets/index.ts';
 import { column } from '../../signal/series.ts';
 import type { Judge } from './labelling.ts';
 
-/** The swings of a leg that wears this gyroscope: it turns fast forwards, and more slowly back. */
+/** The swings in DSADS's left-leg gyroscope, whose z turns fast below zero as the leg goes forwards. */
 export function swingsOf(rotation: Float32Array): number {
-  const [turning] = [0, 1, 2]
-    .map((axis) => column(rotation, 3, axis))
-    .toSorted((a, b) => deviation(b) - deviation(a));
-  const sign = Math.sign(sum(turning.map((speed) => speed ** 3)));
-  const forwards = turning.map((speed, i) => (sign * (speed + (turning[i + 1] ?? speed))) / 2);
-  const [back, fast] = [0.3 * quantile(forwards, 0.05), 0.5 * quantile(forwards, 0.95)];
+  const turning = column(rotation, 3, 2);
+  const forwards = turning.map((_, i) => -mean(turning.subarray(i, i + 5)));
+  const [back, fast] = [0.2 * quantile(forwards, 0.05), 0.3 * quantile(forwards, 0.95)];
   let swings = 0;
   let swinging = false;
   for (const speed of forwards) {

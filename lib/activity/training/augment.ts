@@ -3,15 +3,16 @@ import type { Signal } from '../../models/model.ts';
 import type { Random } from '../../random.ts';
 import { resample } from '../../signal/resample.ts';
 import { turned, turnOfQuaternion } from '../../signal/turn.ts';
-import { AXES, cross, vectorOf, type Vector } from '../vectors.ts';
+import { AXES, cross, inner, lengthOf, vectorOf, type Vector } from '../vectors.ts';
 
 // Each of these changes a six-channel window in place, as another body or device would have recorded it.
 
 const { windowSamples: ROWS, rateHz: RATE_HZ } = MOTION;
-const WIDTH = 6;
-const [ACCELERATION, ROTATION] = [0, 3];
+export const WIDTH = 6;
+const ACCELERATION = 0;
+export const ROTATION = 3;
 
-const read = (values: Float32Array, row: number, sensor: number): Vector => {
+export const read = (values: Float32Array, row: number, sensor: number): Vector => {
   const at = row * WIDTH + sensor;
   return [values[at], values[at + 1], values[at + 2]];
 };
@@ -49,6 +50,16 @@ export function reshape(
       values[at + 2] = mean[2] + m[6] * x + m[7] * y + m[8] * z;
     }
   });
+}
+
+/** Scales the bounce alone. A slow walker bounces less, but sways as much. */
+export function flatten(values: Float32Array, gain: number): void {
+  const gravity = meanOf(values, ACCELERATION);
+  const power = inner(gravity, gravity);
+  for (let row = 0; row < ROWS; row++) {
+    const bounce = inner(read(values, row, ACCELERATION), gravity) / power - 1;
+    for (const axis of AXES) values[row * WIDTH + axis] += (gain - 1) * bounce * gravity[axis];
+  }
 }
 
 /** The other side of the body. Rotation is an axial vector, so its other two axes change sign. */
@@ -147,31 +158,13 @@ export function tilt(values: Float32Array, radians: number, random: Random): voi
   values.set(turned(values, turnOfQuaternion(2, ...vectorOf(() => random.normal(0, radians)))));
 }
 
-/**
- * A movement that no set holds: a hand that moves and turns at random, or shakes. It teaches the network that
- * what is unlike every class is `other`.
- */
-export function gesture(random: Random): Signal {
-  const waveform = new Float32Array(ROWS * WIDTH);
-  const [force, spin] = [logUniform(random, 0.5, 7), logUniform(random, 0.2, 2.5)];
-  const hz = logUniform(random, 0.5, 8);
-  const fade = random.chance(0.5) ? random.between(0, ROWS) : undefined;
-  for (let channel = 0; channel < WIDTH; channel++) {
-    for (let at = channel; at < waveform.length; at += WIDTH) waveform[at] = random.between(-1, 1);
-  }
-  cushion(waveform.fill(0, 0, WIDTH), hz, random.between(0.15, 0.9));
-  const level = Math.sqrt(waveform.reduce((sum, value) => sum + value * value, 0) / waveform.length);
-  reshape(waveform, [force / level, spin / level], 0.4, random);
-
-  let gravity: Vector = [0, 0, 9.81];
+/** A corner: the wearer turns by `radians` around the vertical, within a second or two. */
+export function steer(values: Float32Array, radians: number, random: Random): void {
+  const gravity = meanOf(values, ACCELERATION);
+  const [middle, rows] = [random.between(0, ROWS), random.between(25, 70)];
+  const peak = (radians * RATE_HZ) / (rows * Math.sqrt(Math.PI) * lengthOf(gravity));
   for (let row = 0; row < ROWS; row++) {
-    const strength = fade === undefined ? 1 : 0.1 + Math.exp(-(((row - fade) / 35) ** 2));
-    for (let c = 0; c < WIDTH; c++) waveform[row * WIDTH + c] *= strength;
-    const turn = cross(gravity, read(waveform, row, ROTATION));
-    const moved = vectorOf((axis) => gravity[axis] + turn[axis] / RATE_HZ);
-    const length = Math.hypot(...moved);
-    gravity = vectorOf((axis) => (9.81 * moved[axis]) / length);
-    for (const axis of AXES) waveform[row * WIDTH + axis] += gravity[axis];
+    const rate = peak * Math.exp(-(((row - middle) / rows) ** 2));
+    for (const axis of AXES) values[row * WIDTH + ROTATION + axis] += rate * gravity[axis];
   }
-  return { waveform, missing: [] };
 }

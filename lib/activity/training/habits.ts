@@ -20,17 +20,17 @@ function posturesOf(label: string): string[] {
 
 const HABITS: Record<ActivityProfile, Habits> = {
   phone: {
-    change: () => 0.002,
-    weight: 0.6,
+    change: () => 0.0002,
+    weight: 0.65,
   },
   waist: {
     // Nobody gets from sitting to standing without standing up, which is far easier to see than either.
     change(from, to) {
-      if (posturesOf(from)[1] !== posturesOf(to)[0]) return 1e-5;
-      if (TRANSITIONS.includes(from)) return to === posturesOf(from)[1] ? 0.35 : 0.02;
-      return TRANSITIONS.includes(to) && !WALKS.includes(from) ? 0.03 : 0.01;
+      if (posturesOf(from)[1] !== posturesOf(to)[0]) return 1e-7;
+      if (TRANSITIONS.includes(from)) return to === posturesOf(from)[1] ? 0.35 : 0.005;
+      return TRANSITIONS.includes(to) && !WALKS.includes(from) ? 0.01 : 0.002;
     },
-    weight: 1,
+    weight: 0.6,
   },
 };
 

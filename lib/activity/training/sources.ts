@@ -25,23 +25,23 @@ const haptTable = (labels: string[], entry: (label: string) => Table[string]): T
 const dsads = (gait: number, cycling: Table[string]): Table => ({
   a01: [0.15, 'still'],
   a02: [0.15, 'still'],
-  a05: [0.7 * gait, 'upstairs'],
-  a06: [0.7 * gait, 'downstairs'],
-  a09: [gait, 'walking'],
-  a10: [0.7 * gait, 'walking'],
+  a05: [0.55 * gait, 'upstairs'],
+  a06: [0.55 * gait, 'downstairs'],
+  a09: [1.3 * gait, 'walking'],
+  a10: [gait, 'walking'],
   a12: [gait, 'running'],
   a15: cycling,
-  a17: [0.4, 'rowing'],
+  a17: [0.5, 'rowing'],
 });
 // On an exercise bike only the legs move.
 const dsadsLeg = dsads(0.6, [0.9, 'cycling']);
-const dsadsArm = dsads(0.7, [0.2, ...RESTING]);
+const dsadsArm = { ...dsads(0.8, [0.1, ...RESTING]), a10: [1.2, 'walking'] } satisfies Table;
 
 /** By set and placement. */
 const TABLES: Record<ActivityProfile, Record<string, Table>> = {
   phone: {
     'hapt waist': {
-      WALKING: [10, 'walking'],
+      WALKING: [12, 'walking'],
       WALKING_UPSTAIRS: [5, 'upstairs'],
       WALKING_DOWNSTAIRS: [5, 'downstairs'],
       ...haptTable(POSTURES, () => [0.6, 'still']),
@@ -49,7 +49,7 @@ const TABLES: Record<ActivityProfile, Record<string, Table>> = {
     },
     'motionsense pocket': {
       wlk: [8, 'walking'],
-      ups: [5, 'upstairs'],
+      ups: [6, 'upstairs'],
       dws: [5, 'downstairs'],
       jog: [3, 'running'],
       sit: [0.7, 'still'],
@@ -58,13 +58,13 @@ const TABLES: Record<ActivityProfile, Record<string, Table>> = {
     'wisdm2019 pocket': {
       A: [7, 'walking'],
       B: [3, 'running'],
-      C: [4, ...STAIRS],
+      C: [5, ...STAIRS],
       D: [0.7, 'still'],
       E: [1, 'still'],
       // The hands are busy, and the pocket hardly moves.
-      G: [0.4, ...RESTING],
+      G: [0.7, ...RESTING],
       P: [1.5, ...RESTING],
-      R: [0.4, ...RESTING],
+      R: [0.9, ...RESTING],
     },
     'wisdm2019 wrist': {
       A: [6, 'walking'],
@@ -74,7 +74,7 @@ const TABLES: Record<ActivityProfile, Record<string, Table>> = {
       E: [1, 'still'],
       G: [2, 'other'],
       P: [2.5, 'other'],
-      R: [2, 'other'],
+      R: [2.5, 'other'],
     },
     'dsads torso': dsads(2.5, [0.3, ...RESTING]),
     'dsads right-arm': dsadsArm,

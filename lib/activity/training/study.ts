@@ -27,12 +27,12 @@ export interface Study {
 }
 
 /** Every trial in the data folder that has labels of the profile. */
-export function trialsFor(data: string, profile: ActivityProfile): Trial[] {
-  const sets = setsIn(data).filter((set) => readsSet(profile, set));
+export function trialsFor(data: string, profile: ActivityProfile, among = SET_NAMES): Trial[] {
+  const wanted = among.filter((set) => readsSet(profile, set));
+  const sets = setsIn(data).filter((set) => wanted.includes(set));
   if (sets.length > 0) return sets.flatMap((set) => [...readTrials(data, set)]);
-  const wanted = SET_NAMES.filter((set) => readsSet(profile, set)).join(', ');
   throw new Refusal(
-    `${data} is not a folder with any of these sets in it: ${wanted}. Name the folder that holds them.`,
+    `${data} is not a folder with any of these sets in it: ${wanted.join(', ')}. Name the folder that holds them.`,
   );
 }
 
