@@ -4,7 +4,7 @@ import { packageInfo } from '../lib/package.ts';
 import { Refusal } from '../lib/refusal.ts';
 import { addDeviceCommands } from './device-commands.ts';
 import { addOperatorCommands } from './operate/commands.ts';
-import { positiveCount, wholeNumber } from './options.ts';
+import { collect, positiveCount, wholeNumber } from './options.ts';
 import { withReadingFlags } from './reading.ts';
 import { withServerFlags } from './remote.ts';
 import { addRewardCommands } from './reward-commands.ts';
@@ -48,14 +48,17 @@ withReadingFlags(program.command('classify'))
 withReadingFlags(program.command('verify'))
   .description('tell whether recordings are of an enrolled gait')
   .argument('<probe...>', 'recordings of walking or running')
-  .requiredOption(
-    '--enrol <[user=]file>',
-    "a recording of a user's gait; may be repeated",
-    (file, files?: string[]) => [...(files ?? []), file],
-  )
+  .requiredOption('--enrol <[user=]file>', "a recording of a user's gait; may be repeated", collect)
   .option('--model <dir>', 'a gait model that train wrote')
   .option('--json', 'print one JSON object for each probe and user')
   .action(async (probes, options) => (await import('./verify.ts')).verify(probes, options));
+
+withReadingFlags(program.command('audit'))
+  .description("run every check and the ledger on recordings, and give each user's credit and alerts")
+  .argument('<user=file...>', 'a recording, and the account that sent it')
+  .option('--enrol <user=file>', "a recording of the account's owner; may be repeated", collect)
+  .option('--json', 'print one JSON object a user')
+  .action(async (files, options) => (await import('./audit.ts')).audit(files, options));
 
 withWorkbenchFlags(program.command('train'))
   .description('fit a model and write its folder')

@@ -9,3 +9,6 @@ export function positiveCount(text: string): number {
   if (wholeNumber(text) === 0) throw new InvalidArgumentError('It must be at least 1.');
   return Number(text);
 }
+
+/** For a flag that may be repeated. */
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];

@@ -33,7 +33,7 @@ export async function layOut(
     );
   }
   const apart = (lists: AnyStage[][]) =>
-    lists.map((stages): [string, AnyStage[]] => [stages[0].name, stages]);
+    lists.map((stages): [string, AnyStage[]] => [stages.at(-1)!.name, stages]);
   if (!settings.fuse || labelling.length === 0) return apart(chains);
   if (labelling.length < FUSED_INPUTS.length) {
     throw new Refusal(

@@ -144,6 +144,14 @@ export const settingsSchema = z.object({
   gaitMeasures: flag('Keep stride-time variability and symmetry for each bout. They are health information.'),
 
   // Fraud checks
+  matchDays: number(
+    30,
+    'How long the traces of walks are kept, and so how far back a replay is found. Keep it over 7.',
+  ),
+  matchMinutes: count(
+    600_000,
+    'The most minutes of walking whose traces one partition keeps in memory, at about 2 KB each. Then the oldest go.',
+  ),
   falseAccusationRate: z.coerce
     .number()
     .min(1e-9)

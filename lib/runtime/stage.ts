@@ -20,6 +20,9 @@ export interface State<Value> {
   wakeAt(key: string, time: number): void;
 }
 
+/** As the key of a record, sends it to every partition of its topic. No user has this id. */
+export const EVERY_PARTITION = '**';
+
 export interface Context<Value> {
   /** The log's time: when the sample or tick behind this call was appended. It never goes back. */
   readonly now: number;

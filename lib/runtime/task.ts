@@ -10,7 +10,7 @@ import { Chain, type Input, type Observer, type Output } from './chain.ts';
 import { isRepeat, type Positions } from './repeats.ts';
 import { unwrapped, withResends } from './resend.ts';
 import type { Runtime } from './service.ts';
-import type { AnyStage } from './stage.ts';
+import { EVERY_PARTITION, type AnyStage } from './stage.ts';
 
 /** A task's work on one partition. When it throws, it is dropped and opened again from the checkpoint. */
 export interface Worker {
@@ -199,7 +199,7 @@ class Recovering implements Reader {
       // What names no user concerns a whole partition, and stays in it.
       if (!('user' in record) || record.user === NOBODY) entries.push({ ...entry, partition });
       // Traces are keyed by movement, so any partition may hold the user's.
-      else if (record.type === 'Erase' && topic === 'traces')
+      else if (key === EVERY_PARTITION || (record.type === 'Erase' && topic === 'traces'))
         entries.push(...toEveryPartition(entry, this.#host.log));
       else entries.push(entry);
     });

@@ -1,6 +1,9 @@
 import { loadGaitModel } from '../../lib/gait/model.ts';
 import type { Service } from '../../lib/runtime/service.ts';
+import { casesStage } from './cases/stage.ts';
 import { ledgerStage } from './ledger/stage.ts';
+import { matchStage } from './match/stage.ts';
+import { traceStage } from './trace/stage.ts';
 import { lookalikeStage } from './verify/lookalikes.ts';
 import { verifyStage } from './verify/stage.ts';
 
@@ -9,9 +12,9 @@ export const service: Service = {
   async tasks({ settings }) {
     const gait = await loadGaitModel(settings.gaitModelDir);
     return [
-      [verifyStage(gait, settings) /* , mechanicalStage(), traceStage() */],
-      [lookalikeStage(gait) /* , matchStage(settings) */],
-      [ledgerStage(settings)],
+      [traceStage(), verifyStage(gait, settings)],
+      [lookalikeStage(gait), matchStage(settings)],
+      [casesStage(), ledgerStage(settings)],
     ];
   },
 };

@@ -1,0 +1,84 @@
+import type { Settings } from '../../../lib/runtime/settings.ts';
+import type { Context, Stage, State } from '../../../lib/runtime/stage.ts';
+import { DAY, HOUR } from '../../../lib/time.ts';
+import type { Trace } from '../../../schemas/records.ts';
+import { bodyLinks } from './bodies.ts';
+import { replayLinks } from './replays.ts';
+import { byKey, keyOf, Shelf } from './shelf.ts';
+
+/** One timer serves all traces, since the runtime looks at every timer each second. */
+const SWEEP = '*sweep';
+/** A full partition gives up this share of its traces at once. */
+const EVICTED = 0.05;
+
+/**
+ * Compares users. A trace is kept on the partition of its minute, where it meets all who moved at that time,
+ * however late they upload. Every partition searches what it keeps for an earlier copy of it.
+ */
+export function matchStage({
+  matchDays,
+  matchMinutes,
+}: Pick<Settings, 'matchDays' | 'matchMinutes'>): Stage<Trace> {
+  const shelves = new WeakMap<State<Trace>, Shelf>();
+
+  function shelfOf({ state }: Context<Trace>): Shelf {
+    let shelf = shelves.get(state);
+    if (!shelf) {
+      shelves.set(state, (shelf = new Shelf()));
+      for (const key of state.keys()) shelf.add(state.peek(key)!);
+    }
+    return shelf;
+  }
+
+  function discard(traces: Trace[], context: Context<Trace>): void {
+    if (traces.length === 0) return;
+    const shelf = shelfOf(context);
+    for (const trace of traces) {
+      shelf.remove(trace);
+      context.state.delete(keyOf(trace));
+    }
+    shelf.tidy();
+  }
+
+  function keep(trace: Trace, context: Context<Trace>): void {
+    const shelf = shelfOf(context);
+    if (shelf.size === 0) context.state.wakeAt(SWEEP, context.now + HOUR);
+    if (shelf.size >= matchMinutes) {
+      const oldestFirst = shelf.traces().toSorted((a, b) => a.lastHeard - b.lastHeard || byKey(a, b));
+      discard(oldestFirst.slice(0, Math.ceil(shelf.size - (1 - EVICTED) * matchMinutes)), context);
+      context.drop('oldest-traces');
+    }
+    const shorter = context.state.peek(keyOf(trace));
+    if (shorter) shelf.remove(shorter);
+    if (!trace.enrolment) for (const link of bodyLinks(trace, shelf)) context.send('findings', link);
+    shelf.add(trace);
+    context.state.set(keyOf(trace), trace);
+  }
+
+  return {
+    name: 'match',
+    input: 'traces',
+    outputs: ['findings'],
+    on: {
+      Trace(trace, context) {
+        if (trace.keep) keep(trace, context);
+        else for (const link of replayLinks(trace, shelfOf(context))) context.send('findings', link);
+      },
+      Erase: ({ user }, context) =>
+        discard(
+          shelfOf(context)
+            .traces()
+            .filter((trace) => trace.user === user),
+          context,
+        ),
+    },
+    wake(key, context) {
+      const shelf = shelfOf(context);
+      discard(
+        shelf.traces().filter(({ lastHeard }) => lastHeard < context.now - matchDays * DAY),
+        context,
+      );
+      if (shelf.size > 0) context.state.wakeAt(key, context.now + HOUR);
+    },
+  };
+}
