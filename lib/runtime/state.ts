@@ -2,12 +2,26 @@ import { deserialize, serialize } from 'node:v8';
 import type { Changes, Snapshot } from '../log/log.ts';
 import type { State } from './stage.ts';
 
+/** In a checkpoint, a key holds its timer as a double, NaN for none, and then its value, if it has one. */
+const TIMER_BYTES = 8;
+
+/** A restored value that has not been needed yet. Most never are before the next restore, which so stays quick. */
+class Unread {
+  readonly bytes: Buffer;
+
+  constructor(bytes: Buffer) {
+    this.bytes = bytes;
+  }
+}
+
 /** State in memory that remembers what changed since the last checkpoint. */
 export class TrackedState<Value> implements State<Value> {
   readonly #prefix: string;
-  readonly #values = new Map<string, Value>();
+  readonly #values = new Map<string, Value | Unread>();
   readonly #timers = new Map<string, number>();
   readonly #changed = new Set<string>();
+  /** No timer is due before this. */
+  #earliest = -Infinity;
 
   /** Takes the keys under its stage's name from a snapshot that several stages may share. */
   constructor(stage: string, snapshot: Snapshot) {
@@ -15,20 +29,25 @@ export class TrackedState<Value> implements State<Value> {
     for (const [storedKey, bytes] of snapshot) {
       if (!storedKey.startsWith(this.#prefix)) continue;
       const key = storedKey.slice(this.#prefix.length);
-      const [value, timer]: [Value | undefined, number | undefined] = deserialize(Buffer.from(bytes));
-      if (value !== undefined) this.#values.set(key, value);
-      if (timer !== undefined) this.#timers.set(key, timer);
+      const timer = bytes.readDoubleLE();
+      if (bytes.length > TIMER_BYTES) this.#values.set(key, new Unread(bytes.subarray(TIMER_BYTES)));
+      if (!Number.isNaN(timer)) this.#timers.set(key, timer);
     }
   }
 
   get(key: string): Value | undefined {
-    const value = this.#values.get(key);
+    const value = this.peek(key);
     if (value !== undefined) this.#changed.add(key);
     return value;
   }
 
   peek(key: string): Value | undefined {
-    return this.#values.get(key);
+    const held = this.#values.get(key);
+    if (!(held instanceof Unread)) return held;
+    // Copied, because the value's typed arrays lie in these bytes.
+    const value: Value = deserialize(Buffer.from(held.bytes));
+    this.#values.set(key, value);
+    return value;
   }
 
   set(key: string, value: Value): void {
@@ -47,13 +66,19 @@ export class TrackedState<Value> implements State<Value> {
 
   wakeAt(key: string, time: number): void {
     this.#timers.set(key, time);
+    if (time < this.#earliest) this.#earliest = time;
     this.#changed.add(key);
   }
 
   /** The keys whose timers are due, in an order that a restored state gives too. Each timer ends as it is given. */
   *due(now: number): Generator<string> {
+    if (now < this.#earliest) return;
     const due: Array<[string, number]> = [];
-    this.#timers.forEach((time, key) => time <= now && due.push([key, time]));
+    this.#earliest = Infinity;
+    this.#timers.forEach((time, key) => {
+      if (time <= now) due.push([key, time]);
+      else if (time < this.#earliest) this.#earliest = time;
+    });
     for (const [key, time] of due.toSorted(([a, early], [b, late]) => early - late || (a < b ? -1 : 1))) {
       if (this.#timers.get(key) !== time) continue;
       this.#timers.delete(key);
@@ -72,11 +97,16 @@ export class TrackedState<Value> implements State<Value> {
   takeChanges(changes: Changes): void {
     for (const key of this.#changed) {
       const exists = this.#values.has(key) || this.#timers.has(key);
-      changes.set(
-        this.#prefix + key,
-        exists ? serialize([this.#values.get(key), this.#timers.get(key)]) : null,
-      );
+      changes.set(this.#prefix + key, exists ? this.#bytesOf(key) : null);
     }
     this.#changed.clear();
+  }
+
+  #bytesOf(key: string): Buffer {
+    const timer = Buffer.allocUnsafe(TIMER_BYTES);
+    timer.writeDoubleLE(this.#timers.get(key) ?? NaN);
+    const held = this.#values.get(key);
+    if (held === undefined) return timer;
+    return Buffer.concat([timer, held instanceof Unread ? held.bytes : serialize(held)]);
   }
 }
