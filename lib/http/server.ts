@@ -1,5 +1,6 @@
 import swagger from '@fastify/swagger';
 import fastify, {
+  LogController,
   type FastifyBaseLogger,
   type FastifyError,
   type FastifyReply,
@@ -17,13 +18,18 @@ export const BODY_LIMIT_BYTES = 8 << 20;
 
 export type Server = ReturnType<typeof newServer>;
 
+/** The command says where it listens. */
+class QuietLog extends LogController {
+  override serverListening(): void {}
+}
+
 function newServer(logger: FastifyBaseLogger, https?: Tls) {
   return fastify({
     // The rest of the code sees no difference, so the server keeps its plain type.
     ...({ https } as object),
     loggerInstance: logger,
     // A URL may hold a token or a user.
-    disableRequestLogging: true,
+    logController: new QuietLog({ disableRequestLogging: true }),
     bodyLimit: BODY_LIMIT_BYTES,
     // A body that stalls would hold its memory for ever.
     requestTimeout: 5 * MINUTE,
