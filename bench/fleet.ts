@@ -1,0 +1,63 @@
+import { range } from '../lib/learn/statistics/summary.ts';
+import { hopMs, MOTION, windowMs } from '../lib/models/profile.ts';
+import { LATER_WINDOWS } from '../lib/models/smoothing.ts';
+import { Random } from '../lib/random.ts';
+import type { Chunk } from '../lib/recordings/recording.ts';
+import { Outing, PLACEMENTS, samplesOf, type Plan } from '../lib/simulate/index.ts';
+import { HOUR, SECOND } from '../lib/time.ts';
+import type { Samples } from '../schemas/records.ts';
+
+const HOP_MS = hopMs(MOTION);
+const STEP_MS = SECOND / MOTION.rateHz;
+const ACTIVITIES = ['walk', 'walk', 'run', 'still'] as const;
+
+/** Simulated people with a phone each, at 50 Hz, who walk half of the time, run a quarter and rest a quarter. */
+export class Fleet {
+  /** On the windows' grid, and in the past, so that a fleet may run faster than the clock. */
+  readonly start = Math.floor((Date.now() - HOUR) / HOP_MS) * HOP_MS;
+  readonly users: string[];
+  readonly #phones: Array<Generator<Chunk>>;
+  /** How many seconds have been taken. */
+  seconds = 0;
+
+  constructor(size: number) {
+    this.users = range(size).map((person) => `member-${person}`);
+    this.#phones = range(size).map((person) => {
+      const random = new Random(person + 1);
+      const plan: Plan = range(40).map(() => [random.pick(ACTIVITIES), random.between(30, 120)]);
+      // Between the grid's times, so that every sample is interpolated.
+      return this.#record(person, this.start - random.between(1, STEP_MS - 1), plan);
+    });
+  }
+
+  /** The next second of each phone. */
+  nextSecond(): Chunk[] {
+    this.seconds++;
+    return this.#phones.map((phone) => phone.next().value);
+  }
+
+  nextSamples(): Samples[] {
+    return this.nextSecond().flatMap((chunk, i) => [...samplesOf(this.users[i], `phone-${i}`, [chunk])]);
+  }
+
+  /** A walk on an earlier day. */
+  enrolmentOf(person: number): Iterable<Chunk> {
+    return this.#record(person, this.start - 24 * HOUR, [['walk', 30]]);
+  }
+
+  /** How many of a phone's windows can be labelled once it has sent this many seconds. */
+  labelsAfter(seconds: number): number {
+    const windows = Math.floor((seconds * SECOND - STEP_MS - windowMs(MOTION)) / HOP_MS) + 1;
+    return Math.max(0, windows - LATER_WINDOWS);
+  }
+
+  /** The number of the second whose samples let the window that ends here be labelled. */
+  secondThatReleases(end: number): number {
+    return Math.floor((end + LATER_WINDOWS * HOP_MS - this.start) / SECOND);
+  }
+
+  #record(person: number, start: number, plan: Plan): Generator<Chunk> {
+    const placement = PLACEMENTS[person % PLACEMENTS.length];
+    return new Outing(person, start, plan, { seed: plan.length }).record({ placement });
+  }
+}

@@ -1,0 +1,121 @@
+import { Command, Option } from 'commander';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { inspect } from 'node:util';
+import { Refusal } from '../lib/refusal.ts';
+import { startStack, type Stack } from '../scripts/stack/stack.ts';
+import { commonJob } from './common-job.ts';
+import { enter, peer, truestride, type Contender, type Launch } from './contender.ts';
+import { installPeers } from './peers/install.ts';
+import { serve } from './processes.ts';
+import { costPerDevice, networkSecondsAWindow } from './stages.ts';
+import { wholePath } from './whole-path.ts';
+
+const LABELLING = ['windowing', 'feature', 'classifier'];
+const FUSED = { TRUESTRIDE_FUSE: 'true' };
+const LEAST_AGREEMENT = 0.999;
+
+const folder = mkdtempSync(join(tmpdir(), 'truestride-bench-'));
+let stack: Stack | undefined;
+const realServers = async () => (stack ??= await startStack(folder));
+
+function mapValues<From, To>(object: Record<string, From>, change: (value: From) => To): Record<string, To> {
+  return Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value)]));
+}
+
+/** Each gives its share of the report. */
+const PARTS = {
+  async peers(quick: boolean) {
+    const [peers, { env, kafka }] = await Promise.all([installPeers(folder), realServers()]);
+    const launches: Record<string, Launch> = {
+      truestride: truestride([LABELLING], FUSED),
+      kafkaStreams: peer('kafkaStreams', peers),
+      quixStreams: peer('quixStreams', peers),
+      ...(!quick && {
+        truestrideWasm: truestride([LABELLING], { ...FUSED, TRUESTRIDE_BACKEND: 'wasm' }),
+        truestrideUnfused: truestride(
+          LABELLING.map((service) => [service]),
+          {},
+        ),
+      }),
+    };
+    const contenders: Contender[] = [];
+    for (const [name, launch] of Object.entries(launches)) {
+      contenders.push(await enter(name, launch, env.TRUESTRIDE_KAFKA_BROKERS, folder));
+    }
+    const results = await commonJob(contenders, kafka.brokers, quick ? 3 : 7);
+    for (const { log, servers } of contenders) {
+      await Promise.all([log.close(), ...servers.map((server) => server.stop('SIGKILL'))]);
+    }
+    for (const [name, { agreement }] of Object.entries(results)) {
+      if (agreement < LEAST_AGREEMENT)
+        throw new Refusal(`${name} agrees on only ${agreement} of the labels.`);
+    }
+
+    const rates = mapValues(results, ({ windowsPerCpuSecond }) => windowsPerCpuSecond);
+    const faster = Math.max(rates.kafkaStreams, rates.quixStreams);
+    const network = { truestride: await networkSecondsAWindow(), peers: peers.networkSecondsAWindow };
+    return {
+      windowsPerCpuSecond: rates,
+      ratio: rates.truestride / faster,
+      ratioWithoutNetwork: (1 / faster - network.peers) / (1 / rates.truestride - network.truestride),
+      networkMicrosecondsAWindow: mapValues(network, (seconds) => 1e6 * seconds),
+      commonJob: results,
+    };
+  },
+
+  async embedded() {
+    const { url, server } = await serve(['start', '--data-dir', join(folder, 'data')], folder, {});
+    const embedded = await wholePath({ api: url, ingest: url, servers: [server] }, 2000);
+    await server.stop('SIGKILL');
+    return { latencyP99Ms: embedded.half.latencyP99Ms, embedded };
+  },
+
+  async kafka() {
+    const { env } = await realServers();
+    const started = [];
+    for (const services of [['api'], ['ingest'], LABELLING, ['identity'], ['sink']]) {
+      started.push(await serve(['serve', ...services], folder, { ...env, ...FUSED }));
+    }
+    const servers = started.map(({ server }) => server);
+    const kafka = await wholePath({ api: started[0].url, ingest: started[1].url, servers }, 400);
+    await Promise.all(servers.map((server) => server.stop('SIGKILL')));
+    return { kafka };
+  },
+
+  async fleets() {
+    await costPerDevice(300, 120);
+    const fleets: Record<number, object> = {};
+    for (const devices of [100, 1000, 10_000]) fleets[devices] = await costPerDevice(devices, 120);
+    return { fleets };
+  },
+};
+
+const QUICK_PARTS: Array<keyof typeof PARTS> = ['peers', 'embedded'];
+const names = Object.keys(PARTS) as typeof QUICK_PARTS;
+
+const { quick, json, only } = new Command('npm run bench --')
+  .option('--quick', `fewer rounds, and only ${QUICK_PARTS.join(', ')}`, false)
+  .option('--json', 'print the figures as one line')
+  .addOption(new Option('--only <parts...>', 'run these parts').choices(names))
+  .parse()
+  .opts<{ quick: boolean; json?: boolean; only?: typeof names }>();
+
+try {
+  const report = { machine: `${cpus().length} × ${cpus()[0].model}, Node ${process.version}` };
+  for (const name of only ?? (quick ? QUICK_PARTS : names)) {
+    console.error(`Measuring: ${name}`);
+    Object.assign(report, await PARTS[name](quick));
+  }
+  const line = JSON.stringify(report, (_, value) =>
+    typeof value === 'number' ? +value.toPrecision(4) : value,
+  );
+  console.log(json ? line : inspect(JSON.parse(line), { depth: null }));
+} catch (error) {
+  console.error(error instanceof Refusal ? error.message : error, `\nThe logs are in ${folder}.`);
+  process.exit(1);
+}
+await stack?.stop('SIGKILL');
+rmSync(folder, { recursive: true, force: true });
+process.exit();

@@ -1,0 +1,121 @@
+import { createParser } from 'eventsource-parser';
+import { once } from 'node:events';
+import { Agent, request, type IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { median, quantile, range } from '../lib/learn/statistics/summary.ts';
+import { hopMs, MOTION } from '../lib/models/profile.ts';
+import { bodyOf, csvOf } from '../lib/simulate/index.ts';
+import { SECOND } from '../lib/time.ts';
+import type { Activity } from '../schemas/records.ts';
+import type { Server } from '../scripts/stack/server.ts';
+import { Fleet } from './fleet.ts';
+import { paced } from './pace.ts';
+import { ADMIN_TOKEN, cpuSecondsOf, megabytesOf, until } from './processes.ts';
+
+export interface Deployment {
+  api: string;
+  ingest: string;
+  servers: Server[];
+}
+
+const [WARM_UP_SECONDS, FULL_SECONDS, HALF_SECONDS] = [15, 20, 15];
+
+const agent = new Agent({ keepAlive: true, maxSockets: 512 });
+
+async function open(url: string, token: string, body?: string | Buffer, type = 'application/json') {
+  const headers = { authorization: `Bearer ${token}`, 'content-type': type };
+  const [answer] = await once(
+    request(url, { agent, headers, method: body ? 'POST' : 'GET' }).end(body),
+    'response',
+  );
+  return answer as IncomingMessage;
+}
+
+async function post(...call: Parameters<typeof open>): Promise<string> {
+  const answer = await open(...call);
+  const body = await text(answer);
+  if (answer.statusCode! < 300) return body;
+  if (!answer.headers['retry-after']) throw new Error(`${call[0]} answered ${answer.statusCode}: ${body}`);
+  await sleep(Number(answer.headers['retry-after']) * SECOND);
+  return post(...call);
+}
+
+/** Registers and enrols every member, a few at a time. */
+async function signUp(fleet: Fleet, api: string) {
+  const tokens: string[] = [];
+  const enrolmentMs: number[] = [];
+  const people = fleet.users.entries();
+  const clerk = async () => {
+    for (const [person, user] of people) {
+      tokens[person] = JSON.parse(await post(`${api}/v1/users/${user}/devices`, ADMIN_TOKEN, '{}')).token;
+      const walk = csvOf(fleet.enrolmentOf(person));
+      const began = performance.now();
+      // A few simulated walks are refused, as a few real ones are. Those members go on without a signature.
+      await text(await open(`${api}/v1/users/${user}/enrolment`, ADMIN_TOKEN, walk, 'text/csv'));
+      enrolmentMs.push(performance.now() - began);
+    }
+  };
+  await Promise.all(range(16).map(clerk));
+  return { tokens, enrolmentMs: median(enrolmentMs) };
+}
+
+/**
+ * Enrolled phones post a second of samples each second, with every check on, and labels are read from /v1/live.
+ * First all phones send. Then as many go on as half of one core can carry, and latency is measured.
+ */
+export async function wholePath({ api, ingest, servers }: Deployment, devices: number) {
+  const fleet = new Fleet(devices);
+  const { tokens, enrolmentMs } = await signUp(fleet, api);
+  const bodies = range(WARM_UP_SECONDS + FULL_SECONDS + HALF_SECONDS).map(() =>
+    fleet.nextSecond().map((chunk) => Buffer.from(JSON.stringify(bodyOf(chunk)))),
+  );
+
+  const sentAt = new Map(fleet.users.map((user): [string, number[]] => [user, []]));
+  const delays: number[][] = bodies.map(() => []);
+  let labels = 0;
+  const parser = createParser({
+    onEvent({ event, data }) {
+      if (event !== 'activity') return;
+      const { user, end }: Activity = JSON.parse(data);
+      const second = fleet.secondThatReleases(end);
+      const sent = sentAt.get(user)![second];
+      // Otherwise the phone has stopped, and its last windows were closed by the clock.
+      if (sent === undefined) return;
+      labels++;
+      delays[second].push(performance.now() - sent);
+    },
+  });
+  const live = await open(`${api}/v1/live?event=activity`, ADMIN_TOKEN);
+  live.setEncoding('utf8').on('data', (part: string) => parser.feed(part));
+
+  let next = 0;
+  async function stream(seconds: number, phones: number) {
+    const [first, cpuBefore, labelsBefore, began] = [next, cpuSecondsOf(servers), labels, performance.now()];
+    next += seconds;
+    const part = bodies.slice(first, next).map((all) => all.slice(0, phones));
+    await paced(part, (body, second, phone) => {
+      sentAt.get(fleet.users[phone])![first + second] = performance.now();
+      return post(`${ingest}/v1/samples`, tokens[phone], body);
+    });
+    const windows = phones * (fleet.labelsAfter(next) - fleet.labelsAfter(first));
+    await until('the labels', () => labels >= labelsBefore + windows);
+    const cpuSeconds = cpuSecondsOf(servers) - cpuBefore;
+    const all = delays.slice(first, next).flat();
+    return {
+      devices: phones,
+      windowsPerCpuSecond: windows / cpuSeconds,
+      cores: cpuSeconds / ((performance.now() - began) / SECOND),
+      latencyP50Ms: median(all),
+      latencyP99Ms: quantile(all, 0.99),
+    };
+  }
+
+  await stream(WARM_UP_SECONDS, devices);
+  const full = await stream(FULL_SECONDS, devices);
+  const megabytes = megabytesOf(servers);
+  const devicesACore = (full.windowsPerCpuSecond * hopMs(MOTION)) / SECOND;
+  const half = await stream(HALF_SECONDS, Math.min(devices, Math.round(devicesACore / 2)));
+  live.destroy();
+  return { full, half, devicesACore, megabytes, enrolmentMs };
+}
