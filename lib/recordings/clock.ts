@@ -6,6 +6,8 @@ import { timeColumns, unitOfTime } from './columns.ts';
 import type { Csv } from './csv.ts';
 import { TIME_UNITS, type ReadingFlags, type TimeUnit } from './flags.ts';
 
+const SHORTEST_STEP_MS = 0.1;
+
 export interface Clock {
   /** Where the times are; -1 where the rows are counted instead. */
   column: number;
@@ -52,6 +54,12 @@ function columnClock(csv: Csv, column: number, stream: Stream, flags: ReadingFla
     throw new Refusal(
       `the times in "${name}" have too few digits: many rows share one, such as ${cells.at(-1)}. ` +
         'A spreadsheet may have rounded them. Use the original file, or give the rate with --rate.',
+    );
+  }
+  if (unit && !flags.timeUnit && times.length > 10 && stepMs < SHORTEST_STEP_MS) {
+    throw new Refusal(
+      `in ${unit}, the times in "${name}" give ${hertz(stepMs)}, which no phone or wearable records. ` +
+        'Give their real unit with --time-unit (s, ms, us or ns).',
     );
   }
   if (!unit) {

@@ -71,12 +71,12 @@ const UNITS: Array<[NonNullable<Vector['unit']>, RegExp]> = [
 const QUANTITIES: Array<[Quantity | 'other', RegExp]> = [
   ['other', /magnet|\bmag\b|orientation|attitude|quaternion|euler|location|bias|drift|angle|^[bm]$/],
   ['uncalibrated-gyroscope', /gyr.*uncal|uncal.*gyr/],
-  ['gyroscope', /gyr|rotation ?rate|angular ?(velocity|rate)|^w$/],
+  ['gyroscope', /gyr|giros|rotation ?rate|angular ?(velocity|rate)|^w$/],
   ['uncalibrated', /acc.*uncal|uncal.*acc/],
-  ['linear', /(lin|user|free).*acc|acc.*(linear|without g)/],
+  ['linear', /(lin|user|free).*(acc|beschl)|(acc|acel).*(lin[eé]a|without g)/],
   ['total', /total ?acc|acc.*(including gravity|with g)|^g ?f(orce)?$/],
   ['gravity', /grav/],
-  ['acceleration', /\bacc(?!ura)|^a$/],
+  ['acceleration', /\bacc(?!ura)|\bacel|beschleunigung|^a$/],
 ];
 
 /** The x, y, z triples of a header. Where the columns do not say what they measure, the file's name may. */

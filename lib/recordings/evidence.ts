@@ -50,8 +50,11 @@ export function accelerationEvidence(series: Series): AccelerationEvidence {
 const FASTEST_RAD_PER_SECOND = 35 * Math.sqrt(3);
 
 /** Whether a tenth of the readings turn faster than a gyroscope can tell in rad/s. */
-export const isBeyondRadians = ({ values }: Series): boolean =>
-  share(magnitude(values, 3), 0.9) > FASTEST_RAD_PER_SECOND;
+export function isBeyondRadians({ times, values }: Series): boolean {
+  let beyond = 0;
+  for (const speed of magnitude(values, 3)) if (speed > FASTEST_RAD_PER_SECOND) beyond++;
+  return beyond > Math.max(1, times.length / 10);
+}
 
 /**
  * Degrees, where the values are too high for radians. A limb reaches 15 rad/s only in a sprint, and so with

@@ -1,5 +1,7 @@
 import type { Series } from '../../schemas/records.ts';
+import { Refusal } from '../refusal.ts';
 import { concatRows, firstFrom, ordered, sliceRows } from '../signal/series.ts';
+import { DAY } from '../time.ts';
 
 /** One file's batches. Each holds a series for the same sensors, in the same order. */
 export type Feed = AsyncIterable<Series[]>;
@@ -18,7 +20,7 @@ export async function* interleave(feeds: Feed[]): AsyncGenerator<Series[]> {
     waiting: [] as Series[],
     done: false,
   }));
-  for (;;) {
+  for (let isFirst = true; ; isFirst = false) {
     for (const file of files) {
       // Holding more than a chunk puts rows that are swapped nearby back in order.
       while (!file.done && !file.waiting.some((series) => rowsOf(series) >= 2 * CHUNK_ROWS)) {
@@ -32,10 +34,20 @@ export async function* interleave(feeds: Feed[]): AsyncGenerator<Series[]> {
     }
     const all = files.flatMap((file) => file.waiting);
     if (!all.some(rowsOf)) return;
+    if (isFirst) checkOneClock(files.map(({ waiting }) => waiting));
     const end = Math.min(...all.map(({ times }) => times[CHUNK_ROWS] ?? Infinity));
     yield all.map((series) => sliceRows(series, 0, firstFrom(series.times, end)));
     for (const file of files) {
       file.waiting = file.waiting.map((series) => sliceRows(series, firstFrom(series.times, end), Infinity));
     }
   }
+}
+
+function checkOneClock(files: Series[][]): void {
+  const starts = files.flatMap((all) => all.find(rowsOf)?.times[0] ?? []);
+  if (Math.max(...starts) - Math.min(...starts) < DAY) return;
+  throw new Refusal(
+    'the times of its files lie days apart. Use the files of one recording, as the app saved them: ' +
+      'a spreadsheet may have rounded the times of one.',
+  );
 }

@@ -4,6 +4,7 @@ import { Refusal } from '../refusal.ts';
 import { concatRows, ordered, sliceRows } from '../signal/series.ts';
 import { isSensorLogger, pausesOf, platformOf } from './apps.ts';
 import { vectorsOf, type Quantity, type Vector } from './columns.ts';
+import { isMissing } from './csv.ts';
 import { accelerationEvidence, gyroscopeEvidence, isBeyondRadians } from './evidence.ts';
 import { ACCELERATION_UNITS, GYROSCOPE_UNITS } from './flags.ts';
 import { addGravity, scaled } from './gravity.ts';
@@ -115,6 +116,10 @@ function choose(sheets: Sheet[]): { acceleration: Found; gravity?: Found; gyrosc
         'A plain recording has the header time,ax,ay,az,gx,gy,gz, where gx, gy and gz may be left out.',
     );
   }
+  const { header, sample } = acceleration.sheet.csv;
+  const empty = acceleration.columns.filter((column) => sample.every((row) => isMissing(row[column])));
+  if (empty.length === 1)
+    throw new Refusal(`the column "${header[empty[0]]}" is empty. All three axes are needed.`);
   const mayLackGravity = acceleration === linear || acceleration === plain;
   return {
     acceleration: acceleration === linear ? { ...linear, quantity: 'linear' } : acceleration,

@@ -4,6 +4,7 @@ import { ACCELEROMETER, channelsOf, GYROSCOPE, MOTION, type Stream } from '../mo
 import { Refusal } from '../refusal.ts';
 import { concatRows, ordered } from '../signal/series.ts';
 import type { Tracks } from '../signal/windows.ts';
+import { SECOND } from '../time.ts';
 import { hertz, isTooSlow, usualStep } from './clock.ts';
 import { timeColumns, vectorsOf, wordsOf } from './columns.ts';
 import { openCsv } from './csv.ts';
@@ -164,7 +165,8 @@ function checkSensors(head: Chunk[], stream: Stream): void {
     if (steps.length > 0 && isTooSlow(stepMs, stream)) {
       throw new Refusal(
         `it was recorded at ${hertz(stepMs)}, and at least ${stream.minRateHz} Hz is needed. ` +
-          `Set the app to ${stream.rateHz} Hz or more, and record again.`,
+          `Set the app to ${stream.rateHz} Hz or more, and record again.` +
+          (stepMs > 2 * SECOND ? ' If its times are in another unit than it says, give --time-unit.' : ''),
       );
     }
   }

@@ -1,0 +1,93 @@
+import { DeviceClient } from '../../client/device.ts';
+import { request, TruestrideError } from '../../client/request.ts';
+import type { OwnView } from '../../services/api/devices/own.ts';
+import { allowMotion, followMotion, keepAwake } from './motion.ts';
+import { storedOutbox } from './outbox.ts';
+import { element, show, type State } from './view.ts';
+
+const POLL_MS = 1000;
+
+const server = { url: new URL('..', location.href).href, token: location.hash.slice(1) };
+const state: State = { sentSamples: 0, waitingSeconds: 0, isOffline: false };
+let streaming: AbortController | undefined;
+
+const update = (changes: Partial<State>) => show(Object.assign(state, changes));
+
+function stop(): void {
+  streaming?.abort();
+  update({ since: undefined, sensing: undefined });
+}
+
+function onError(error: Error): void {
+  const status = error instanceof TruestrideError ? error.status : undefined;
+  if (status === 401) {
+    stop();
+    update({ isBroken: true, problem: 'This link is incomplete or was revoked. Ask for a new one.' });
+  } else update(status === 0 ? { isOffline: true } : { problem: error.message });
+}
+
+const pause = () => new Promise((done) => setTimeout(done, POLL_MS));
+
+async function poll(): Promise<void> {
+  try {
+    const answer = await request(server, '/v1/device', { signal: AbortSignal.timeout(10 * POLL_MS) });
+    update({ own: await answer.json(), isOffline: false });
+  } catch (error) {
+    onError(error as Error);
+  }
+}
+
+async function start(client: DeviceClient): Promise<void> {
+  await allowMotion();
+  streaming?.abort();
+  const { signal } = (streaming = new AbortController());
+  let [readings, hasGyroscope] = [0, false];
+  followMotion((time, reading) => {
+    client.add(time, reading);
+    readings++;
+    hasGyroscope = 'gx' in reading;
+  }, signal);
+  const measuring = setInterval(() => {
+    update({ sensing: { rateHz: readings, hasGyroscope } });
+    readings = 0;
+  }, 1000);
+  signal.addEventListener('abort', () => clearInterval(measuring));
+  keepAwake(signal);
+  update({ since: Date.now(), problem: undefined });
+}
+
+async function run({ device, ingestUrl }: OwnView): Promise<void> {
+  const outbox = await storedOutbox(device);
+  // An HTTPS page may not post to plain HTTP. With --lan, its own address takes samples too.
+  const isReachable = ingestUrl && (ingestUrl.startsWith('https:') || location.protocol === 'http:');
+  const client = new DeviceClient({
+    url: isReachable ? ingestUrl : server.url,
+    token: server.token,
+    outbox,
+    onError,
+    onSent(batches) {
+      const sentSamples = batches.reduce((sum, { time }) => sum + time.length, state.sentSamples);
+      update({ sentSamples, problem: undefined });
+    },
+  });
+  element('start').onclick = () => start(client).catch(onError);
+  const slider = element<HTMLInputElement>('stop');
+  slider.oninput = () => {
+    if (slider.value !== '100') return;
+    slider.value = '0';
+    stop();
+  };
+  client.flush().catch(onError);
+  update({ isReady: true });
+  while (!state.isBroken) {
+    update({ waitingSeconds: await outbox.count() });
+    await pause().then(poll);
+  }
+}
+
+// phyphox links here for the privacy note alone.
+if (server.token === 'privacy') document.querySelector('main')!.hidden = true;
+addEventListener('hashchange', () => location.reload());
+await poll();
+while (!state.own && !state.isBroken) await pause().then(poll);
+if (state.own) await run(state.own).catch(onError);
