@@ -23,9 +23,16 @@ export const cross = (a: Vector, b: Vector): Vector => [
 /** The mean product of each value of `a` with the value of `b` that comes `lag` later. */
 export function meanProduct(a: Float32Array, b: Float32Array, lag = 0, every = 1): number {
   const count = a.length - lag;
-  let total = 0;
-  for (let i = 0; i < count; i += every) total += a[i] * b[i + lag];
-  return total / Math.ceil(count / every);
+  // Two sums, so that one addition need not wait for the other.
+  let even = 0;
+  let odd = 0;
+  let i = 0;
+  for (; i + every < count; i += 2 * every) {
+    even += a[i] * b[i + lag];
+    odd += a[i + every] * b[i + every + lag];
+  }
+  if (i < count) even += a[i] * b[i + lag];
+  return (even + odd) / Math.ceil(count / every);
 }
 
 /** Takes the mean out of the values, and gives it. */

@@ -9,6 +9,8 @@ export interface Waiting extends Pick<Features, 'start' | 'end' | 'missing' | 'w
   belief: number[];
   label: string;
   confidence: number;
+  /** The stride, where the window before has timed it for both. */
+  strideSeconds?: number;
 }
 
 /** Windows of one device that follow each other without a gap, all read by one model. */

@@ -13,7 +13,9 @@ export function gaitOf(waiting: Waiting[], profile: Profile, withMeasures: boole
   const stop = waiting.findIndex(({ label }) => !profile.stepping.includes(label));
   if (stop === 0) return { cadence: 0 };
   const waveform = joined(stop < 0 ? waiting : waiting.slice(0, stop), profile);
-  const seconds = strideSeconds(waveform, /run|jog/i.test(waiting[0].label));
+  const [first, next] = waiting;
+  const seconds = first.strideSeconds ?? strideSeconds(waveform, first.label === 'running');
+  if (first.strideSeconds === undefined && next?.label === first.label) next.strideSeconds = seconds;
   if (seconds === undefined) return { cadence: 0 };
   return { cadence: 120 / seconds, stride: withMeasures ? measureStride(waveform, seconds) : undefined };
 }
