@@ -3,7 +3,6 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { idSchema } from '../../lib/ids.ts';
 import {
   TOPICS,
   type Changes,
@@ -13,6 +12,7 @@ import {
   type Snapshot,
 } from '../../lib/log/log.ts';
 import { Refusal } from '../../lib/refusal.ts';
+import { NOBODY } from '../../lib/rewards/names.ts';
 import { firstTaskOf, layOut } from '../../lib/runtime/layout.ts';
 import { openLog, openStore, startProcess } from '../../lib/runtime/process.ts';
 import { readable } from '../../lib/runtime/records.ts';
@@ -99,7 +99,7 @@ async function leasesOf(log: Log, task: string, [{ input }]: AnyStage[]): Promis
   return [...leases.values()];
 }
 
-/** A state key starts with the key of the records that it serves. Any other belongs to every partition. */
+/** A state key starts with the key of the records that it serves. One of nobody belongs to every partition. */
 function shareOf(snapshot: Snapshot, stages: AnyStage[], lease: Lease, log: Log): Changes {
   const changes: Changes = new Map();
   for (const { name } of stages) {
@@ -108,8 +108,7 @@ function shareOf(snapshot: Snapshot, stages: AnyStage[], lease: Lease, log: Log)
     for (const [key, value] of snapshot) {
       if (!key.startsWith(prefix)) continue;
       const [owner] = key.slice(prefix.length).split('/');
-      if (!idSchema.safeParse(owner).success || log.partitionOf(owner) === lease.partition)
-        changes.set(key, value);
+      if (owner.startsWith(NOBODY) || log.partitionOf(owner) === lease.partition) changes.set(key, value);
     }
   }
   return changes;

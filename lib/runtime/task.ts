@@ -2,15 +2,14 @@ import { deserialize, serialize } from 'node:v8';
 import { decode, encode } from '../../schemas/codec.ts';
 import type { DeadLetter } from '../../schemas/records.ts';
 import type { Changes, Entry, Lease, NewEntry, Reader, Snapshot, Topic } from '../log/log.ts';
-import { toEveryPartition } from './records.ts';
 import { messageOf } from '../refusal.ts';
-import { NOBODY } from '../rewards/names.ts';
 import { SECOND } from '../time.ts';
 import { Chain, type Input, type Observer, type Output } from './chain.ts';
 import { isRepeat, type Positions } from './repeats.ts';
 import { unwrapped, withResends } from './resend.ts';
+import { destinationsOf } from './routing.ts';
 import type { Runtime } from './service.ts';
-import { EVERY_PARTITION, type AnyStage } from './stage.ts';
+import type { AnyStage } from './stage.ts';
 
 /** A task's work on one partition. When it throws, it is dropped and opened again from the checkpoint. */
 export interface Worker {
@@ -196,11 +195,8 @@ class Recovering implements Reader {
       ordinal = origin === outputs[i - 1]?.origin ? ordinal + 1 : 0;
       const source = { stream, offset: inputs[origin].offset, ordinal };
       const entry = { topic, key, value: encode(record), time, source };
-      // What names no user concerns a whole partition, and stays in it.
-      if (!('user' in record) || record.user === NOBODY) entries.push({ ...entry, partition });
-      // Traces are keyed by movement, so any partition may hold the user's.
-      else if (key === EVERY_PARTITION || (record.type === 'Erase' && topic === 'traces'))
-        entries.push(...toEveryPartition(entry, this.#host.log));
+      const destinations = destinationsOf(outputs[i], partition, this.#host.log);
+      if (destinations) for (const each of destinations) entries.push({ ...entry, partition: each });
       else entries.push(entry);
     });
     return entries;

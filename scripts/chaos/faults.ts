@@ -5,8 +5,8 @@ import type { Random } from '../../lib/random.ts';
 import { Refusal } from '../../lib/refusal.ts';
 import { openLog } from '../../lib/runtime/process.ts';
 import { entryOf } from '../../lib/runtime/records.ts';
-import { cradle } from '../../lib/simulate/index.ts';
-import { DAY, MINUTE, SECOND } from '../../lib/time.ts';
+import { cradle, Outing } from '../../lib/simulate/index.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../../lib/time.ts';
 import { onPath, run } from '../stack/fetch.ts';
 import { answersHttp, type Server } from '../stack/server.ts';
 import { until, type Deployment, type Instance } from './deployment.ts';
@@ -47,12 +47,13 @@ export function faultsOf(scene: Scene): Fault[] {
   }
   add('poison record', () => poison(scene));
   add('hung webhook', () => hangWebhook(scene));
+  add('noisy device', () => flood(scene));
   if (deployment.embedded) {
     add('stop embedded', () => restart(any('ingest').server, 'SIGTERM'));
     if (canFill) add('full disk', () => fillDataFolder(any('ingest')));
   }
   if (influx) {
-    add('InfluxDB down', () => restart(influx, 'SIGKILL', scene.outageMs));
+    add('InfluxDB down', () => takeStoreDown(influx, scene));
     if (canFill) add('full disk InfluxDB', () => fillAndRestart(influx));
   }
   if (brokers.length > 0) {
@@ -126,18 +127,35 @@ async function hangWebhook({ fleet, receiver, random }: Scene): Promise<void> {
   receiver.hanging = false;
 }
 
+/** One device uploads two hours as fast as it is let. The others' labels are timed from its start. */
+async function flood({ fleet, random }: Scene): Promise<void> {
+  const person = random.below(1e6);
+  const stream = (start: number) => new Outing(person, start, [['still', (2 * HOUR) / SECOND]]).record();
+  await fleet.join({ user: `sim-noisy-${person}`, stream }, Date.now() - 3 * HOUR, { watched: false });
+}
+
+const saysUnready = ({ service, url, server }: Instance) =>
+  until(`${service} says that it is not ready`, async () => {
+    if (!server.pid) throw new Refusal(`${service} ended by itself.`);
+    return !(await answersHttp(`${url}/readyz`).catch(() => true));
+  });
+
+async function takeStoreDown(influx: Server, { deployment, outageMs }: Scene): Promise<number> {
+  await influx.stop('SIGKILL');
+  await Promise.all([...deployment.of('sink'), ...deployment.of('api')].map(saysUnready));
+  return restart(influx, 'SIGKILL', outageMs);
+}
+
 /** A limit of one byte on the size of its files fails a process's every write, its own log's too, and needs no root. */
 const limitFiles = ({ pid }: Server, bytes: string) => run('prlimit', [`--pid=${pid}`, `--fsize=${bytes}:`]);
 
 /** The process must say that it is not ready, and go on by itself once there is room. */
-async function fillDataFolder({ server, url }: Instance): Promise<void> {
+async function fillDataFolder(instance: Instance): Promise<void> {
+  const { server } = instance;
   await limitFiles(server, '1');
-  await until(
-    '/readyz tells of the full disk',
-    async () => !(await answersHttp(`${url}/readyz`).catch(() => false)),
-  );
+  await saysUnready(instance);
   await sleep(4 * SECOND);
-  if (!server.pid) throw new Refusal('The process ended on a full disk.');
+  await saysUnready(instance);
   await limitFiles(server, 'unlimited');
 }
 

@@ -17,6 +17,7 @@ const endOf = (chunk: Chunk) => chunk[0].times.at(-1)!;
 export class Fleet {
   /** What was answered with 202, by device. */
   readonly acknowledged = new Map<string, Sent>();
+  /** Those whose labels are watched. */
   readonly users: string[] = [];
   readonly #deployment: Deployment;
   readonly #random: Random;
@@ -33,7 +34,7 @@ export class Fleet {
   }
 
   /** Registers and enrols a member, whose device then sends all from `start` on. */
-  async join(member: Member, start: number): Promise<void> {
+  async join(member: Member, start: number, { watched = true } = {}): Promise<void> {
     const { user, owner, profile } = member;
     const deployment = this.#deployment;
     const credentials = await deployment.call<Credentials>('POST', `/v1/users/${user}/devices`, { profile });
@@ -41,7 +42,7 @@ export class Fleet {
       const walk = csvOf(new Outing(owner.person, 0, [['walk', 60]]).record(owner));
       await deployment.call('POST', `/v1/users/${user}/enrolment`, new Blob([walk], { type: 'text/csv' }));
     }
-    this.users.push(user);
+    if (watched) this.users.push(user);
     const streaming = this.#stream(credentials, member.stream(start));
     this.#streams.push(streaming);
     // `stop` reports it.

@@ -3,6 +3,7 @@ import { NOBODY } from '../../lib/rewards/names.ts';
 import { Chain, type Input } from '../../lib/runtime/chain.ts';
 import { layOut } from '../../lib/runtime/layout.ts';
 import { readable } from '../../lib/runtime/records.ts';
+import { destinationsOf } from '../../lib/runtime/routing.ts';
 import type { Runtime } from '../../lib/runtime/service.ts';
 import { revisionOf, valuesOf } from '../../lib/store/order.ts';
 import { tables } from '../../lib/store/store.ts';
@@ -41,13 +42,14 @@ export async function replayCalmly(runtime: Runtime): Promise<Result[]> {
       // A stand-in for the dead letter, which no task reads.
       const chain = new Chain(stages, { failed: () => ({ type: 'Enrol', user: NOBODY, id: '' }) });
       while (inputs.length > 0) {
-        for (const { topic, key, record, time } of chain.process(inputs.splice(0, BATCH))) {
+        for (const output of chain.process(inputs.splice(0, BATCH))) {
+          const { topic, key, record } = output;
           if (isResult(record)) {
             const row = JSON.stringify([record.type, ...valuesOf(record)]);
             if (revisionOf(record) >= revisionOf(rows.get(row) ?? record)) rows.set(row, record);
           } else {
-            const stays = record.type === 'Tick' || key === NOBODY;
-            partitionsOf(topic)[stays ? partition : log.partitionOf(key)].push({ record, time });
+            const destinations = destinationsOf(output, partition, log) ?? [log.partitionOf(key)];
+            for (const each of destinations) partitionsOf(topic)[each].push(output);
           }
         }
       }
