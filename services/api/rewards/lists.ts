@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { idSchema } from '../../../lib/ids.ts';
 import { Refusal } from '../../../lib/refusal.ts';
 import { isPending } from '../../../lib/rewards/credit.ts';
-import { SECOND } from '../../../lib/time.ts';
+import { DAY, SECOND } from '../../../lib/time.ts';
 import type { Account, Alert, BoutCredit, Share } from '../../../schemas/records.ts';
 import type { Caller, Role } from '../access.ts';
 import { listQuery, pageOf, shown, userParams, type Api } from '../api.ts';
@@ -33,7 +33,9 @@ export function listRoutes(api: Api): void {
       `/v1/users/:user/${path}`,
       { config: readers, schema: { summary, tags, params: userParams, querystring: listQuery, response } },
       async ({ params, query }) => {
-        const { items, next } = await store.list(type, { ...query, ...params });
+        // A day is listed under its date's midnight, and a time within it asks for it too.
+        const from = type === 'LedgerDay' && query.from ? query.from - (query.from % DAY) : query.from;
+        const { items, next } = await store.list(type, { ...query, ...params, from });
         return { items: items.map(shown), next };
       },
     );

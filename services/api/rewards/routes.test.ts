@@ -51,6 +51,11 @@ test('filtered lists page without losing or repeating an item', async () => {
   ]);
 });
 
+test('the ledger from a time on holds the day of that time', async () => {
+  const [day] = await server.list(`/v1/users/ann/ledger?from=${honest.start + 1}`);
+  expect(day).toMatchObject({ day: new Date(honest.start).toISOString().slice(0, 10), creditedSteps: 200 });
+});
+
 test('pending credit is listed with its reason and age', async () => {
   expect(await server.list('/v1/pending')).toMatchObject([
     { user: 'ann', pendingSeconds: 30, shares: [{ reason: 'doubtful' }], ageSeconds: expect.any(Number) },

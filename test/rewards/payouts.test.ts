@@ -1,0 +1,137 @@
+// Whatever members and reviewers do, and in whatever order, the books close.
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { sum } from '../../lib/learn/statistics/summary.ts';
+import { Random } from '../../lib/random.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../../lib/time.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { eventually, startServer } from '../support/server.ts';
+import { noStack, stackEnv } from '../support/stack.ts';
+import { enrol, finishedBouts, stream, walkOf } from './programme.ts';
+
+const MOVES = 70;
+const WALK_SECONDS = 40;
+
+/** Two honest members, one who never enrols, and one whose phone a friend carries. */
+const CAST = [
+  { user: 'ann', enrolled: 1, walker: 1 },
+  { user: 'bob', enrolled: 2, walker: 2 },
+  { user: 'cat', enrolled: null, walker: 3 },
+  { user: 'dan', enrolled: 4, walker: 5 },
+];
+
+const creditOf = (rows) => ({
+  ms: sum(rows.map(({ creditedSeconds }) => Math.round(creditedSeconds * SECOND))),
+  steps: sum(rows.map(({ creditedSteps }) => creditedSteps)),
+});
+
+async function play(seed, environment) {
+  const random = new Random(seed);
+  const dataDir = scratchFolder();
+  let server = await startServer({ dataDir }, environment);
+  onTestFinished(() => server.stop());
+
+  const today = Math.floor(Date.now() / HOUR) * HOUR - 6 * HOUR;
+  const members = [];
+  for (const { user, enrolled, walker } of CAST) {
+    if (enrolled) await enrol(server, user, enrolled);
+    const phones = [await server.addDevice(user), await server.addDevice(user)];
+    members.push({ user, walker, phones, sent: [], until: 0 });
+  }
+  const runs = new Map();
+  const made = [];
+  let slot = 0;
+
+  async function walk(member, daysLate) {
+    const start = today - daysLate * DAY + slot++ * 4 * MINUTE;
+    const batches = walkOf(member.walker, start, WALK_SECONDS);
+    member.sent.push(batches);
+    member.until = Math.max(member.until, start + WALK_SECONDS * SECOND);
+    await stream(server, member.phones[0].token, batches);
+  }
+
+  /** A decision may find its case settled. Then it must say so, and change nothing. */
+  async function decide(path, body = {}) {
+    const { status, body: decision } = await server.call('POST', path, body);
+    expect([201, 409]).toContain(status);
+    if (status === 201) made.push(decision);
+  }
+
+  async function pay(id) {
+    const put = () => server.expecting(200, 'PUT', `/v1/payouts/${id}`, {});
+    const [{ items }, twin] = await Promise.all([put(), put()]);
+    expect(twin.items).toEqual(items);
+    expect(items).toEqual(runs.get(id) ?? items);
+    runs.set(id, items);
+  }
+
+  const moves = {
+    walk: (member) => walk(member, 0),
+    uploadLate: (member) => walk(member, 1 + random.below(5)),
+    repeat: ({ phones, sent }) => stream(server, random.pick(phones).token, random.pick(sent)),
+    async decideAlert() {
+      const alert = random.pick(await server.list('/v1/alerts'));
+      if (alert) await decide(`/v1/alerts/${alert.id}/${random.pick(['confirm', 'dismiss'])}`);
+    },
+    async decideBout({ user }) {
+      const bout = random.pick(
+        (await server.list(`/v1/users/${user}/bouts`)).filter(({ exercise }) => exercise),
+      );
+      const action = random.pick(['credit', 'withhold']);
+      if (bout) await decide(`/v1/users/${user}/bouts/${bout.device}/${bout.start}/${action}`);
+    },
+    creditPending: ({ user }) => decide(`/v1/users/${user}/pending/credit`),
+    adjust: ({ user }) =>
+      decide(`/v1/users/${user}/adjustments`, {
+        seconds: random.between(-20, 20),
+        steps: random.below(60) - 30,
+        note: 'By hand',
+      }),
+    reverse: () => made.length > 0 && decide(`/v1/decisions/${random.pick(made).id}/reverse`),
+    pay: () => pay(`run-${runs.size}`),
+    payAgain: () => runs.size > 0 && pay(random.pick([...runs.keys()])),
+  };
+
+  for (const member of members) await moves.walk(member);
+  for (let move = 0; move < MOVES; move++) {
+    await random.pick(Object.values(moves))(random.pick(members));
+    if (move === MOVES / 2) {
+      await server.stop();
+      server = await startServer({ dataDir }, environment);
+    }
+  }
+  for (const { user, until } of members) await finishedBouts(server, user, until);
+
+  await eventually(async () => {
+    await moves.pay();
+    const rows = [...runs.values()].flat();
+    for (const { user, sent } of members) {
+      const days = await server.list(`/v1/users/${user}/ledger`);
+      expect(creditOf(rows.filter((row) => row.user === user))).toEqual(creditOf(days));
+      expect(creditOf(await server.list(`/v1/users/${user}/ledger/entries`))).toEqual(creditOf(days));
+      // No repeat counts, from either phone.
+      expect(sum(days.map(({ activeSeconds }) => activeSeconds)) / (sent.length * WALK_SECONDS)).toBeCloseTo(
+        0.97,
+        1,
+      );
+    }
+  });
+  for (const id of runs.keys()) await pay(id);
+  expect(await server.list('/v1/decisions')).toHaveLength(made.length);
+  return { rows: [...runs.values()].flat(), made };
+}
+
+describe.for([
+  ['embedded', () => ({}), 1],
+  ['on Kafka and InfluxDB', stackEnv, 2],
+])('%s', ([, environment, seed]) => {
+  test.skipIf(environment === stackEnv && noStack)(
+    'payouts add up to the credited total, and no run ever changes',
+    { timeout: 300_000 },
+    async () => {
+      const { rows, made } = await play(seed, environment());
+      // The mix did take credit back, and did undo decisions.
+      expect(rows.some(({ creditedSteps }) => creditedSteps < 0)).toBe(true);
+      expect(made.map(({ action }) => action)).toContain('reverse');
+    },
+  );
+});
