@@ -18,7 +18,7 @@ x-store-login: &store-login
 
 x-service: &service
   <<: *server
-  image: truestride:${TRUESTRIDE_VERSION:-0.1.0}
+  image: truestride:0.1.0
   pull_policy: never
   init: true
   read_only: true

@@ -25,9 +25,10 @@ import { DecisionsPage } from './review/decisions.tsx';
 import { useOpenAlerts } from './review/open-alerts.ts';
 import { signOut, useMay, useSession, useSessionQuery } from './session.tsx';
 
-// These two draw charts, and the chart library is as large as all the rest.
-const UserPage = lazy(() => import('./user/page.tsx'));
-const ReviewPage = lazy(() => import('./review/page.tsx'));
+// The chart library is as large as all the rest, so the pages that draw with it load in the background.
+const [userPage, reviewPage] = [import('./user/page.tsx'), import('./review/page.tsx')];
+const UserPage = lazy(() => userPage);
+const ReviewPage = lazy(() => reviewPage);
 
 const PAGES = [
   { href: '/', name: 'Live', Icon: Activity, roles: ['reviewer', 'reader'] },

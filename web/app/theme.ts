@@ -1,9 +1,16 @@
 import { Badge, Button, Card, createTheme, Modal, type CSSVariablesResolver } from '@mantine/core';
 
+const chart = {
+  strokeDasharray: '0',
+  gridColor: 'var(--line)',
+  gridProps: { syncWithTicks: true },
+  tickLine: 'none',
+};
+
 export const theme = createTheme({
   fontFamily: "'Inter Variable', system-ui, sans-serif",
   primaryColor: 'brand',
-  primaryShade: 7,
+  primaryShade: 8,
   defaultRadius: 'md',
   respectReducedMotion: true,
   cursorType: 'pointer',
@@ -15,9 +22,9 @@ export const theme = createTheme({
       '#6bcdbc',
       '#3fb9a5',
       '#1fa38e',
-      '#118e7c',
+      '#169684',
+      '#108877',
       '#0b7a6b',
-      '#086256',
       '#054a41',
     ],
     dark: [
@@ -38,6 +45,10 @@ export const theme = createTheme({
     sizes: { h1: { fontSize: '1.625rem' }, h2: { fontSize: '1rem' }, h3: { fontSize: '0.875rem' } },
   },
   components: {
+    // By name, so that the chart library stays out of the first download.
+    ...Object.fromEntries(
+      ['LineChart', 'BarChart', 'CompositeChart'].map((name) => [name, { defaultProps: chart }]),
+    ),
     Badge: Badge.extend({ defaultProps: { variant: 'light', radius: 'sm', tt: 'none', fw: 600, fz: 'xs' } }),
     Button: Button.extend({ defaultProps: { fw: 550 } }),
     Card: Card.extend({ defaultProps: { withBorder: true, radius: 'lg', padding: 'lg' } }),
@@ -52,7 +63,12 @@ export const variables: CSSVariablesResolver = ({ colors: { dark } }) => ({
     '--surface': '#fff',
     '--line': '#e3e7ed',
     '--track': '#eef1f5',
-    // Mantine's own dimmed text is too pale to read on white.
+    // Mantine's own shades for these are too pale to read.
+    '--mantine-color-yellow-light-color': '#7a5200',
+    '--mantine-color-orange-light-color': '#9c3a00',
+    '--mantine-color-red-light-color': '#b01e1e',
+    '--mantine-color-lime-light-color': '#3f6608',
+    '--mantine-color-error': '#b01e1e',
     '--mantine-color-dimmed': '#5b6778',
     '--mantine-color-text': '#141b26',
   },

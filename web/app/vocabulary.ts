@@ -86,7 +86,7 @@ export const CASES: Record<ReviewCase['kind'], Look & { claim: string; advice: s
     Icon: Cog,
     color: 'red',
     claim: 'Something other than a walk seems to move the phone.',
-    advice: 'No two human steps are alike, and each has an impact. A machine repeats itself.',
+    advice: 'No two human strides are quite alike. A machine repeats itself.',
   },
   replay: {
     name: 'Replay',

@@ -7,7 +7,10 @@ const RECENT_MS = 2 * MINUTE;
 /** How long a user's device may be quiet before another of theirs is shown. */
 const HANDOVER_MS = 10 * SECOND;
 
-type OpenAlert = Pick<Alert, 'id' | 'user' | 'kind' | 'stakeSeconds' | 'stakeSteps'>;
+type OpenAlert = Pick<
+  Alert,
+  'id' | 'user' | 'kind' | 'fraudScore' | 'threshold' | 'stakeSeconds' | 'stakeSteps'
+>;
 
 export interface Glance {
   activity?: Activity;
@@ -34,8 +37,9 @@ export class Fleet {
 
   add(record: LiveRecord): void {
     if (record.type !== 'Alert') return update(this.#glanceOf(record.user), record);
-    const { id, user, kind, stakeSeconds, stakeSteps, state } = record;
-    if (state === 'open') this.openAlerts.set(id, { id, user, kind, stakeSeconds, stakeSteps });
+    const { id, user, kind, fraudScore, threshold, stakeSeconds, stakeSteps, state } = record;
+    if (state === 'open')
+      this.openAlerts.set(id, { id, user, kind, fraudScore, threshold, stakeSeconds, stakeSteps });
     else this.openAlerts.delete(id);
   }
 

@@ -4,16 +4,17 @@ import type { Fleet } from './fleet.ts';
 
 export const alertKind = z.enum(['impostor', 'several-phones', 'mechanical', 'replay']);
 
+export const openAlert = z.object({
+  id: z.string(),
+  user: z.string(),
+  kind: alertKind,
+  fraudScore: z.number(),
+  threshold: z.number(),
+  stakeSeconds: z.number(),
+  stakeSteps: z.number(),
+});
 const openAlerts = z.object({
-  items: z.array(
-    z.object({
-      id: z.string(),
-      user: z.string(),
-      kind: alertKind,
-      stakeSeconds: z.number(),
-      stakeSteps: z.number(),
-    }),
-  ),
+  items: z.array(openAlert),
   total: z.number().describe('How many are open in all.'),
 });
 

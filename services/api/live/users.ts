@@ -5,7 +5,7 @@ import { pageOf, userParams, type Api } from '../api.ts';
 import { readers } from '../rewards/lists.ts';
 import { requireUser } from '../rewards/lookups.ts';
 import type { Fleet } from './fleet.ts';
-import { alertKind } from './open-alerts.ts';
+import { openAlert } from './open-alerts.ts';
 
 /** A user whose last window ended longer ago is not streaming. */
 const STREAMING_MS = 30 * SECOND;
@@ -24,7 +24,7 @@ const userItem = z.object({
       verdict: z.enum(['genuine', 'impostor', 'inconclusive']),
     })
     .nullable(),
-  alerts: z.array(alertKind).describe('The kinds of the open alerts.'),
+  alerts: z.array(openAlert).describe('Those that are open.'),
 });
 const now = z.number().describe("The server's time.");
 const userNow = userItem.extend({ now });
@@ -56,9 +56,16 @@ function viewOf(fleet: Fleet) {
     isVerified: (user: string) => !alerts.has(user) && fleet.glances.get(user)?.score?.verdict === 'genuine',
     async itemOf(user: string): Promise<UserItem> {
       const { activity = null, score = null, recent } = await fleet.recall(user);
-      const kinds = [...new Set(alerts.get(user)?.map(({ kind }) => kind))];
+
       // Parsing leaves out the fields of the records that the item does not declare.
-      return userItem.parse({ user, streaming: isStreaming(user), activity, recent, score, alerts: kinds });
+      return userItem.parse({
+        user,
+        streaming: isStreaming(user),
+        activity,
+        recent,
+        score,
+        alerts: alerts.get(user) ?? [],
+      });
     },
   };
 }

@@ -64,7 +64,7 @@ export function SettlePending({ user, onDone }: { user: string; onDone?(): void 
       />
       <Decide
         verb="Withhold"
-        color="red.8"
+        color="red"
         title={`Withhold from ${user}`}
         effect="All that is pending in their finished bouts is withheld."
         path={`${path}/withhold`}

@@ -111,7 +111,7 @@ function Totals({ users, streaming, verified, openAlerts, stakeSteps }: UsersPag
     <Figures
       items={[
         { name: 'Streaming now', value: number(streaming), note: `of ${count(users, 'user')}` },
-        { name: 'Verified', value: number(verified), note: 'of them move like the owner' },
+        { name: 'Verified', value: number(verified), note: 'move like the owner' },
         { name: 'Open alerts', value: number(openAlerts), note: 'wait for a reviewer' },
         { name: 'Steps at stake', value: number(stakeSteps), note: 'hang on those alerts' },
       ]}

@@ -22,7 +22,7 @@ export function UserRows({ items, now }: { items: UserItem[]; now: number }) {
             name: 'Last two minutes',
             cell: ({ recent }) => <Strip runs={recent} from={now - 2 * MINUTE} to={now} />,
           },
-          { name: 'Fraud score', cell: ({ score }) => <Meter score={score} /> },
+          { name: 'Fraud score', cell: (item) => <Meter item={item} /> },
           { name: 'Verdict', cell: (item) => <Standing item={item} /> },
         ]}
       />
@@ -42,8 +42,8 @@ export function Doing({ item: { activity, streaming }, now }: { item: UserItem; 
 
 /** An open alert says more than the gait check's last verdict. */
 export function Standing({ item: { alerts, score } }: { item: UserItem }) {
-  const looks =
-    alerts.length > 0 ? alerts.map((kind) => CASES[kind]) : score ? [VERDICTS[score.verdict]] : [];
+  const kinds = [...new Set(alerts.map(({ kind }) => kind))];
+  const looks = kinds.length > 0 ? kinds.map((kind) => CASES[kind]) : score ? [VERDICTS[score.verdict]] : [];
   if (looks.length === 0)
     return (
       <Text size="xs" c="dimmed">
@@ -59,24 +59,19 @@ export function Standing({ item: { alerts, score } }: { item: UserItem }) {
   );
 }
 
-function Meter({ score }: Pick<UserItem, 'score'>) {
-  if (!score)
-    return (
-      <Text size="sm" c="dimmed">
-        –
-      </Text>
-    );
-  const { fraudScore, threshold, verdict } = score;
+/** The score of the strongest open alert, or else the gait check's last, against its threshold. */
+function Meter({ item: { alerts, score } }: { item: UserItem }) {
+  const alert = alerts.toSorted((a, b) => b.fraudScore - a.fraudScore).at(0);
+  const shown = alert
+    ? { ...alert, ...CASES[alert.kind] }
+    : score && { ...score, ...VERDICTS[score.verdict] };
+  if (!shown) return '–';
+  const { fraudScore, threshold, color } = shown;
   return (
-    <Group gap="xs" wrap="nowrap" title={`An impostor from ${threshold.toFixed(2)}`}>
+    <Group gap="xs" wrap="nowrap" title={`The threshold is ${threshold.toFixed(2)}`}>
       <Box w={32}>{fraudScore.toFixed(2)}</Box>
       <div className="meter" aria-hidden>
-        <i
-          style={{
-            width: percent(fraudScore),
-            background: `var(--mantine-color-${VERDICTS[verdict].color}-5)`,
-          }}
-        />
+        <i style={{ width: percent(fraudScore), background: `var(--mantine-color-${color}-5)` }} />
         <b style={{ left: percent(threshold) }} />
       </div>
     </Group>

@@ -1,5 +1,5 @@
 import { Button, Group, Kbd, Modal, Stack, Text, TextInput, type ButtonProps } from '@mantine/core';
-import { randomId, useDisclosure, useHotkeys } from '@mantine/hooks';
+import { randomId, useDisclosure, useHotkeys, useMediaQuery } from '@mantine/hooks';
 import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode, type SubmitEvent } from 'react';
 import { call } from '../api.ts';
@@ -11,6 +11,16 @@ export type Fields = Record<string, string>;
 export function fieldsOf(event: SubmitEvent<HTMLFormElement>): Fields {
   event.preventDefault();
   return Object.fromEntries(new FormData(event.currentTarget)) as Fields;
+}
+
+/** Single keys, which rest while a field or a dialog is in use. */
+export function useKeys(actions: Record<string, () => void>): void {
+  useHotkeys(
+    Object.entries(actions).map(([key, act]) => [
+      key,
+      () => document.querySelector('[role=dialog]') ?? act(),
+    ]),
+  );
 }
 
 interface AskProps extends Omit<ButtonProps, 'children'> {
@@ -29,7 +39,8 @@ interface AskProps extends Omit<ButtonProps, 'children'> {
 /** A button that says what it will do before it does it. */
 export function Ask({ verb, title, effect, hotkey, children, run, ...button }: AskProps) {
   const [opened, { open, close }] = useDisclosure();
-  useHotkeys(hotkey ? [[hotkey, () => document.querySelector('[role=dialog]') ?? open()]] : []);
+  const hasKeyboard = useMediaQuery('(min-width: 48em)');
+  useKeys(hotkey ? { [hotkey]: open } : {});
   return (
     <>
       <Button
@@ -38,8 +49,9 @@ export function Ask({ verb, title, effect, hotkey, children, run, ...button }: A
         onClick={open}
         aria-keyshortcuts={hotkey}
         rightSection={
-          hotkey && (
-            <Kbd size="xs" visibleFrom="sm" aria-hidden>
+          hotkey &&
+          hasKeyboard && (
+            <Kbd size="xs" aria-hidden>
               {hotkey}
             </Kbd>
           )

@@ -16,15 +16,7 @@ export function Waiting() {
 
 export function Empty({ Icon, title, children }: { Icon: LucideIcon; title: string; children?: ReactNode }) {
   return (
-    <EmptyState
-      py="lg"
-      size="sm"
-      variant="light"
-      color="gray"
-      icon={<Icon />}
-      title={title}
-      description={children}
-    />
+    <EmptyState py="lg" size="xs" icon={<Icon strokeWidth={1.5} />} title={title} description={children} />
   );
 }
 

@@ -19,8 +19,13 @@ export interface Axis {
 /** The width of the lanes' names. A chart under a timeline leaves the same, so that their times line up. */
 export const GUTTER = 112;
 
-const STEPS = [SECOND, MINUTE].flatMap((unit) => [1, 2, 5, 15, 30].map((n) => n * unit));
-STEPS.push(HOUR, 3 * HOUR, 6 * HOUR, DAY, 2 * DAY);
+const STEPS = [
+  100,
+  200,
+  500,
+  ...[SECOND, MINUTE].flatMap((unit) => [1, 2, 5, 10, 15, 30].map((n) => n * unit)),
+  ...[1, 3, 6, 24, 48].map((n) => n * HOUR),
+];
 
 /** Ticks at round times, counted from `zero`. */
 export function axisOf(from: number, to: number, format: Axis['format'], zero = 0): Axis {

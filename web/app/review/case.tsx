@@ -102,7 +102,7 @@ function Judged({ item: { user, with: others, state, evidence }, kind, path, fac
         verb="Confirm"
         hotkey="c"
         variant="filled"
-        color="red.8"
+        color="red"
         title={`Confirm the case against ${user}`}
         effect={
           isAlert ? 'This is fraud. Its credit stays withheld.' : 'One person enrolled on both accounts.'

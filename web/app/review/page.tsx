@@ -1,11 +1,11 @@
 import { Card, Kbd, NativeSelect, Text } from '@mantine/core';
-import { useHotkeys } from '@mantine/hooks';
 import { useState } from 'react';
 import { Redirect, useLocation } from 'wouter';
 import type { Page as ListPage } from '../../../lib/store/store.ts';
 import type { EnrolmentMatch } from '../../../schemas/records.ts';
 import type { ReviewCase, ReviewQueue } from '../../../services/api/rewards/answers.ts';
 import { at, useAnswer } from '../api.ts';
+import { useKeys } from '../parts/ask.tsx';
 import { Page } from '../parts/layout.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { CaseList, idOf, NothingToReview } from './case-list.tsx';
@@ -45,21 +45,22 @@ export default function ReviewPage({ id: given }: { id: string | undefined }) {
   const id = given && decodeURIComponent(given);
   const [, navigate] = useLocation();
   const [minutes, setMinutes] = useState('');
-  const query = useCases(minutes);
-  const cases = query.data ?? [];
+  // A case leaves the list at once, before the server's next answer.
+  const [decided, setDecided] = useState<string>();
+  const { data, error, matched } = useCases(minutes);
+  const cases = data?.filter((item) => idOf(item) !== decided) ?? [];
   const place = cases.findIndex((item) => idOf(item) === id);
   const open = (item: ReviewCase | undefined) =>
     navigate(item ? at`/review/${idOf(item)}` : '/review', { replace: true });
-  const move = (by: number) =>
-    document.querySelector('[role=dialog]') ?? (cases[place + by] && open(cases[place + by]));
-  useHotkeys([
-    ['j', () => move(1)],
-    ['k', () => move(-1)],
-  ]);
+  const move = (by: number) => cases[place + by] && open(cases[place + by]);
+  useKeys({ j: () => move(1), k: () => move(-1) });
 
   function detail(caseId: string) {
-    const onDone = () => open(cases[place + 1] ?? cases[place - 1]);
-    const match = query.matched.find((item) => item.id === caseId);
+    const onDone = () => {
+      setDecided(caseId);
+      open(cases[place + 1] ?? cases[place - 1]);
+    };
+    const match = matched.find((item) => item.id === caseId);
     if (match) return <MatchCase key={caseId} match={match} onDone={onDone} />;
     if (cases[place]?.kind === 'pending')
       return <OverdueCase key={caseId} item={cases[place]} onDone={onDone} />;
@@ -80,7 +81,7 @@ export default function ReviewPage({ id: given }: { id: string | undefined }) {
       }
     >
       <Loaded
-        query={query}
+        query={{ data: data && cases, error }}
         empty={
           id ? (
             detail(id)

@@ -11,6 +11,7 @@ const PENS = [
   { color: 'orange.7', strokeDasharray: '6 4' },
   { color: 'indigo.5', strokeDasharray: '2 3' },
   { color: 'grape.5', strokeDasharray: '10 3 2 3' },
+  { color: 'gray.6', strokeDasharray: '14 6' },
 ];
 
 const seconds = (ms: number) => `${Number((ms / SECOND).toFixed(2))} s`;
@@ -56,7 +57,7 @@ export function Plots({ plots, advice }: { plots: Plot[]; advice: string }) {
         withDots={false}
         valueFormatter={(value) => String(Number(value.toPrecision(3)))}
         xAxisProps={{ type: 'number', domain: [from, to], ticks, tickFormatter: seconds }}
-        yAxisProps={{ domain: ['auto', 'auto'], width: 40 }}
+        yAxisProps={{ domain: ['auto', 'auto'], width: 44, interval: 0 }}
         tooltipProps={{ labelFormatter: (ms) => seconds(Number(ms)) }}
       />
       <Text component="figcaption" size="sm" c="dimmed" mt="sm">

@@ -61,9 +61,9 @@ function Scores({ scores, axis: { from, to, ticks, format } }: { scores: FraudSc
   return (
     <>
       <div>
-        <Title order={3}>Fraud score</Title>
+        <Title order={3}>Fraud score of the gait</Title>
         <Text size="sm" c="dimmed">
-          {reasons.join(' ')}
+          From the dashed line, at {threshold.toFixed(2)}, it is not the owner. Latest: {reasons.join(' ')}
         </Text>
       </div>
       <LineChart
@@ -76,15 +76,7 @@ function Scores({ scores, axis: { from, to, ticks, format } }: { scores: FraudSc
         withDots={data.length < 400}
         dotProps={{ r: 2 }}
         valueFormatter={(score) => score.toFixed(2)}
-        referenceLines={[
-          {
-            y: threshold,
-            color: 'red.7',
-            strokeDasharray: '6 4',
-            label: `Not the owner from ${threshold.toFixed(2)}`,
-            labelPosition: 'insideTopLeft',
-          },
-        ]}
+        referenceLines={[{ y: threshold, color: 'red.7', strokeDasharray: '6 4' }]}
         xAxisProps={{
           type: 'number',
           domain: [from, to],

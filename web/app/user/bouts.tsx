@@ -65,7 +65,7 @@ function Rulings({ user, device, start, status, reason }: BoutCredit) {
       {status === 'credited' ? (
         <Decide
           verb="Withhold"
-          color="red.8"
+          color="red"
           title="Withhold this bout"
           effect="It earns nothing, whatever the checks say."
           path={`${path}/withhold`}

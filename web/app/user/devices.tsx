@@ -89,7 +89,7 @@ function Controls({ user, device, profile }: DeviceItem) {
       />
       <Ask
         verb="Revoke"
-        color="red.8"
+        color="red"
         title="Revoke the device"
         effect="It can send no more. Its results stay."
         run={() => call('DELETE', path)}

@@ -107,7 +107,7 @@ function Controls({
         <Decide
           method="DELETE"
           verb="Reset"
-          color="red.8"
+          color="red"
           title={`Reset the signatures of ${user}`}
           effect="They are deleted for good. Exercise stays pending until the user enrols again."
           path={`${path}/signatures`}

@@ -1,28 +1,30 @@
 import { useDocumentVisibility } from '@mantine/hooks';
 import { useQuery } from '@tanstack/react-query';
 import { useEffect } from 'react';
-import { MINUTE } from '../../../lib/time.ts';
+import { MINUTE, SECOND } from '../../../lib/time.ts';
 import type { Activity, FraudScore } from '../../../schemas/records.ts';
 import { at, everyItem, queries } from '../api.ts';
 
 type Row = Pick<Activity, 'device' | 'start'>;
 
 const LISTS = { activity: 'activities', 'fraud-score': 'fraud-scores' };
+/** Events are drawn in batches, since a device's backlog brings thousands at once. */
+const DRAW_MS = 250;
+/** What starts this long before a span may reach into it. */
+const MARGIN_MS = MINUTE;
 
-/** A user's rows in the span that ends at `to`. Live events add to them, and a new reading drops the old. */
-function useRows<Item>(user: string, list: string, spanMs: number, to: number) {
-  return useQuery({
-    queryKey: ['rows', user, list, spanMs],
-    queryFn: () =>
-      everyItem<Item>(
-        at`v1/users/${user}/${list}?limit=10000&from=${Math.max(0, Math.floor(to - spanMs - MINUTE))}`,
-      ),
-    refetchInterval: MINUTE,
-  });
-}
-
-/** The labels, from windows or from bouts, and the scores of a span. */
+/** The labels, from windows or from bouts, and the scores of the span that ends at `to`. Live events add to them. */
 export function useLiveResults(user: string, labels: 'activities' | 'bouts', spanMs: number, to: number) {
+  const keyOf = (list: string) => ['rows', user, list, spanMs];
+  const from = Math.max(0, Math.floor(to - spanMs - MARGIN_MS));
+  const rowsOf = <Item>(list: string) => ({
+    queryKey: keyOf(list),
+    queryFn: () => everyItem<Item>(at`v1/users/${user}/${list}?limit=10000&from=${from}`),
+    // Counted from the last change, so this reads again only while no event comes.
+    refetchInterval: 30 * SECOND,
+    gcTime: 0,
+  });
+
   // A browser has six connections to a host for all its tabs, so a hidden one lets go.
   const isVisible = useDocumentVisibility() === 'visible';
   useEffect(() => {
@@ -31,22 +33,30 @@ export function useLiveResults(user: string, labels: 'activities' | 'bouts', spa
     for (const name of ['open', 'gap']) {
       source.addEventListener(name, () => void queries.invalidateQueries({ queryKey: ['rows', user] }));
     }
-    for (const [name, list] of Object.entries(LISTS)) {
-      source.addEventListener(name, ({ data }) => {
-        const row: Row = JSON.parse(data);
-        const isOther = ({ device, start }: Row) => device !== row.device || start !== row.start;
-        queries.setQueriesData<Row[]>(
-          { queryKey: ['rows', user, list], type: 'active' },
-          (rows) => rows && [...rows.filter(isOther), row].toSorted((a, b) => a.start - b.start),
-          // Not counted as a reading, which would put off the next one for ever.
-          { updatedAt: 0 },
-        );
-      });
-    }
-    return () => source.close();
-  }, [user, isVisible]);
+    const timers = Object.entries(LISTS).map(([name, list]) => {
+      const heard: Row[] = [];
+      source.addEventListener(name, ({ data }) => heard.push(JSON.parse(data)));
+      return setInterval(() => {
+        const news = heard.splice(0);
+        if (news.length > 0)
+          queries.setQueryData<Row[]>(keyOf(list), (rows) => rows && merged([...rows, ...news], spanMs));
+      }, DRAW_MS);
+    });
+    return () => {
+      source.close();
+      timers.forEach(clearInterval);
+    };
+  }, [user, spanMs, isVisible]);
+
   return {
-    labels: useRows<Pick<Activity, 'device' | 'label' | 'start' | 'end'>>(user, labels, spanMs, to),
-    scores: useRows<FraudScore>(user, 'fraud-scores', spanMs, to),
+    labels: useQuery(rowsOf<Row & Pick<Activity, 'label' | 'end'>>(labels)),
+    scores: useQuery(rowsOf<FraudScore>('fraud-scores')),
   };
+}
+
+/** In order, each once, and no further back than the span. */
+function merged(rows: Row[], spanMs: number): Row[] {
+  const once = new Map(rows.map((row) => [`${row.device}/${row.start}`, row]));
+  const sorted = [...once.values()].toSorted((a, b) => a.start - b.start);
+  return sorted.filter(({ start }) => start >= sorted.at(-1)!.start - spanMs - MARGIN_MS);
 }

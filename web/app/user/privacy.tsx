@@ -34,7 +34,7 @@ export function Privacy({ user }: { user: string }) {
         <Decide
           method="DELETE"
           verb="Withdraw consent"
-          color="red.8"
+          color="red"
           title={`Withdraw the consent of ${user}`}
           effect="Their gait signatures are deleted for good."
           path={`${path}/consent`}
@@ -42,7 +42,7 @@ export function Privacy({ user }: { user: string }) {
         <Ask
           verb="Erase"
           variant="light"
-          color="red.8"
+          color="red"
           title={`Erase ${user}`}
           effect="Their devices, signatures, labels, alerts and ledger are deleted. This cannot be undone, not even from a backup."
           run={erase}

@@ -3,18 +3,12 @@ import { Title } from '@mantine/core';
 import { ChartSpline } from 'lucide-react';
 import type { Page } from '../../../lib/store/store.ts';
 import { MINUTE } from '../../../lib/time.ts';
+import type { Trend } from '../../../lib/workbench/trends.ts';
 import { at, useAnswer } from '../api.ts';
 import { date, number, percent, words } from '../format.ts';
 import { Section } from '../parts/layout.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { axisOf } from '../parts/timeline.tsx';
-
-interface Trend {
-  measure: 'cadence' | 'symmetry';
-  label: string;
-  points: Array<{ time: number; value: number }>;
-  curve: Array<{ time: number; value: number; low: number; high: number }>;
-}
 
 const MEASURES = {
   cadence: { name: 'cadence, in steps a minute', format: number },
