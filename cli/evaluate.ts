@@ -5,6 +5,7 @@ export interface EvaluateOptions {
   model?: string;
   crossValidate?: boolean;
   steps?: number;
+  part?: string[];
 }
 
 /** Models of the public motion sets have protocols of their own; the workbench measures every other. */
@@ -13,6 +14,8 @@ export async function evaluate(data: string, options: EvaluateOptions): Promise<
     case 'phone':
     case 'waist':
       return (await import('./activity.ts')).evaluateProfile(data, { ...options, profile: options.profile });
+    case 'fraud':
+      return (await import('./fraud/evaluate.ts')).evaluateFraud(data, options);
     default:
       return (await import('./workbench.ts')).evaluateTable(data, options);
   }

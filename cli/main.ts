@@ -89,6 +89,7 @@ withWorkbenchFlags(program.command('evaluate'))
   .option('--model <dir>', 'a model folder to measure in place of the shipped one')
   .option('--cross-validate', 'phone: also measure the sets without test people; takes many minutes')
   .option('--steps <n>', 'phone: the training steps of each run of the cross-validation', positiveCount)
+  .option('--part <name...>', 'fraud: honest, bodies, replays, cradles or crowd (default: all)')
   .option('--json', 'print one JSON object a line')
   .action(async (data, options) => (await import('./evaluate.ts')).evaluate(data, options));
 

@@ -15,6 +15,8 @@ export interface Step {
 const REST = Float64Array.from({ length: 6 * TERMS }, (_, i) => (i === 2 * TERMS ? GRAVITY : 0));
 /** The share of a step in which the last step's shape gives way to its own. */
 const BLEND = 0.4;
+/** The rest of the scatter that was fitted comes from the timing and force of the steps, which the whole body shares. */
+const OWN_SCATTER = 0.7;
 
 /** The motion of one place on a body: each step plays half of the person's stride, a little changed. */
 export function bodyMotion(
@@ -27,7 +29,9 @@ export function bodyMotion(
   const vary = ({ gait, force }: Step) => {
     const { scatter } = population()[gait].shapes[placement];
     return (usual[gait] ??= shapeOf(person, gait, placement)).map(
-      (term, i) => term * (i % TERMS === 0 ? 1 : force) + scatter[i] * Math.sqrt(3) * random.between(-1, 1),
+      (term, i) =>
+        term * (i % TERMS === 0 ? 1 : force) +
+        OWN_SCATTER * scatter[i] * Math.sqrt(3) * random.between(-1, 1),
     );
   };
 

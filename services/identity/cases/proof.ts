@@ -6,16 +6,20 @@ export type Measured = Pick<Link, 'start' | 'end' | 'offsetMs' | 'seconds' | 'ti
 
 /** Two seconds between the clocks, and the lag between two parts of a body. */
 export const CLOCKS_APART_MS = 2300;
-/** Force varies in more ways a second than timing, so chance makes it less alike. */
-export const FORCE_WEIGHT = 2;
+/** Friends in step follow each other's timing a little, and chance makes force less alike, so force counts most. */
+const FORCE_SHARE = 0.8;
 
-/** How much two traces move as one: 0 for strangers, and 3 for the same recording. */
-export const unisonOf = ({ timing, force }: Measured): number => timing + FORCE_WEIGHT * force;
+/** How much two traces move as one: 0 for strangers, and 1 for the same recording. */
+export const unisonOf = ({ timing, force }: Pick<Link, 'timing' | 'force'>): number =>
+  (1 - FORCE_SHARE) * timing + FORCE_SHARE * force;
 
-/** Friends in step stay under this however long they walk, and the parts of one body above it. */
-export const ONE_BODY = 0.58;
-/** Chance gives strangers a unison of about 1.2 over the root of the seconds. This is seven times that. */
-const BEYOND_CHANCE = 8.4;
+/**
+ * The unison that proves one body. Chance gives about 0.35 over the root of the seconds. Proof is seven times
+ * that, since strangers are many, and five times that above what friends in step keep up.
+ */
+const proofOfOneBody = (seconds: number) =>
+  Math.max(2.5 / Math.sqrt(seconds), 0.07 + 1.6 / Math.sqrt(seconds));
+
 /** The links of one body agree on the offset between the two clocks. */
 const OFFSET_SLACK_MS = 350;
 
@@ -33,7 +37,7 @@ function oneBody(links: Measured[]): number {
   if (Math.max(...offsets) - Math.min(...offsets) > OFFSET_SLACK_MS) return 0;
   const seconds = sum(links.map((link) => link.seconds));
   const unison = sum(links.map((link) => link.seconds * unisonOf(link))) / seconds;
-  return unison / Math.max(ONE_BODY, BEYOND_CHANCE / Math.sqrt(seconds));
+  return unison / proofOfOneBody(seconds);
 }
 
 function copied(links: Measured[]): number {

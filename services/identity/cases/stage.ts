@@ -46,7 +46,13 @@ export function casesStage(): Stage<Case> {
     held.said = verdict === 'fraud' ? { ...span, id, revision } : undefined;
     context.send('findings', {
       type: 'Finding',
-      ...{ user: link.user, device: link.device, id, revision, check: link.kind, ...span, verdict },
+      user: link.user,
+      device: link.device,
+      id,
+      revision,
+      check: link.kind,
+      ...span,
+      verdict,
       fraudScore: verdict === 'fraud' ? 1 - 0.1 ** (1 + strengthOf(link.kind, [link])) : 0,
       threshold: 0.9,
       model: 'trace-1',

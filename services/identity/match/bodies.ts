@@ -2,7 +2,7 @@
 import { argmax } from '../../../lib/learn/statistics/summary.ts';
 import { peakOffset } from '../../../lib/signal/peak.ts';
 import type { Link, Trace } from '../../../schemas/records.ts';
-import { CLOCKS_APART_MS, FORCE_WEIGHT, ONE_BODY, unisonOf } from '../cases/proof.ts';
+import { CLOCKS_APART_MS, unisonOf } from '../cases/proof.ts';
 import { curvesOf, FORCE_MS, FORCES, TIMINGS } from '../trace/format.ts';
 import { product } from './likeness.ts';
 import { linkOf, pairingOf, reversed, type Pairing } from './pairing.ts';
@@ -14,7 +14,9 @@ const MOST_SHIFT = Math.ceil(CLOCKS_APART_MS / FORCE_MS / RATIO);
 /** In a crowd, force is compared only at shifts where the timing is about this alike. */
 const LEAST_TIMING = 0.25;
 /** A minute that is less alike than this is not worth a link. */
-const LEAST_UNISON = 0.35;
+const LEAST_UNISON = 0.11;
+/** A pair this alike joins each one's companions into a group. */
+const CLOSE_UNISON = 0.22;
 const LEAST_SECONDS = 8;
 /** The companions through which a group is joined. */
 const MOST_BRIDGES = 4;
@@ -49,7 +51,7 @@ export function bodyLinks(trace: Trace, shelf: Shelf): Link[] {
 }
 
 const isClose = (pairing: Pairing) =>
-  unisonOf(pairing) >= ONE_BODY + 0.2 && pairing.seconds >= 4 * LEAST_SECONDS;
+  unisonOf(pairing) >= CLOSE_UNISON && pairing.seconds >= 4 * LEAST_SECONDS;
 
 /** A wrist and an ankle can each be like the waist, and hardly like each other. They get the weaker likeness. */
 function through(first: Pairing, second: Pairing): Pairing {
@@ -88,7 +90,7 @@ function bestShift(trace: Trace, companion: Trace, leastTiming: number): number 
     const timing = timings[before] + (i / RATIO - before) * (timings[before + 1] - timings[before]);
     const force =
       timing < leastTiming / 2 ? 0 : product(own.force, other.force, earliest * RATIO + i) / forcePower;
-    scores[i] = timing + FORCE_WEIGHT * force;
+    scores[i] = unisonOf({ timing, force });
   }
   const best = argmax(scores);
   if (scores[best] < LEAST_UNISON) return undefined;

@@ -41,7 +41,11 @@ export function pairingOf(own: Trace, other: Trace, alignment: Alignment, from =
     end * TO_TIMING,
   );
   return {
-    ...{ own, other, alignment, force: force.correlation, timing: timing.correlation },
+    own,
+    other,
+    alignment,
+    force: force.correlation,
+    timing: timing.correlation,
     start: Math.round(own.start + first * FORCE_MS),
     end: Math.round(own.start + end * FORCE_MS),
     offsetMs: other.start - own.start + (shift + ((speed - 1) * (first + end)) / 2) * FORCE_MS,
@@ -56,7 +60,11 @@ export function reversed(pairing: Pairing): Pairing {
     Math.round(other.start + alignment.shift * FORCE_MS + (time - own.start) * alignment.speed);
   return {
     ...pairing,
-    ...{ own: other, other: own, start: there(start), end: there(end), offsetMs: -offsetMs },
+    own: other,
+    other: own,
+    start: there(start),
+    end: there(end),
+    offsetMs: -offsetMs,
     alignment: { shift: -alignment.shift / alignment.speed, speed: 1 / alignment.speed },
   };
 }
@@ -87,7 +95,12 @@ export function linkOf(kind: Link['kind'], pairing: Pairing): Link {
   };
   return {
     type: 'Link',
-    ...{ user: own.user, device: own.device, kind, other: other.user, plotted, ...measures },
+    user: own.user,
+    device: own.device,
+    kind,
+    other: other.user,
+    plotted,
+    ...measures,
     own: excerpt(own, { shift: 0, speed: 1 }),
     others: excerpt(other, alignment),
   };

@@ -97,7 +97,10 @@ function shift(run: Run, rows: Float32Array | undefined, listener: Listener): vo
   const hop = middle - minute * MINUTE_HOPS;
   if (run.draft?.minute !== minute) sendDraft(run, listener);
   const draft = (run.draft ??= {
-    ...{ minute, first: hop, end: hop, firstHeard: run.heard },
+    minute,
+    first: hop,
+    end: hop,
+    firstHeard: run.heard,
     force: new Float32Array(MINUTE_HOPS * FORCES),
     strideMs: new Float32Array(MINUTE_HOPS * TIMINGS),
   });

@@ -1,0 +1,51 @@
+import { textTable } from '../../lib/learn/statistics/print.ts';
+import { loadShippedModel } from '../../lib/models/load.ts';
+import { DEFAULT_PROFILE } from '../../lib/models/profile.ts';
+import { setsIn } from '../../lib/recordings/datasets/index.ts';
+import { Refusal } from '../../lib/refusal.ts';
+import { readSettings } from '../../lib/runtime/settings.ts';
+import type { EvaluateOptions } from '../evaluate.ts';
+import { bodyRows } from './bodies.ts';
+import { cradleRows } from './cradles.ts';
+import { crowdRows } from './crowd.ts';
+import { honestRows } from './honest.ts';
+import { pipelineStages } from './pipeline.ts';
+import { replayRows } from './replays.ts';
+import { Rig, type Row } from './rig.ts';
+
+const PARTS: Record<string, (rig: Rig) => Iterable<Row> | AsyncIterable<Row>> = {
+  honest: honestRows,
+  bodies: bodyRows,
+  replays: replayRows,
+  cradles: cradleRows,
+  crowd: crowdRows,
+};
+
+/** Measures the checks other than gait, and the alerts that all checks together raise on honest people. */
+export async function evaluateFraud(
+  data: string,
+  { part: parts = Object.keys(PARTS), seed, json }: EvaluateOptions,
+): Promise<void> {
+  const unknown = parts.find((part) => !Object.hasOwn(PARTS, part));
+  if (unknown)
+    throw new Refusal(`There is no part "${unknown}". Choose from ${Object.keys(PARTS).join(', ')}.`);
+  if (setsIn(data).length === 0)
+    throw new Refusal(`${data} holds none of the public motion sets. Unpack them into it.`);
+  // The crowd's hour must fit on one partition.
+  const settings = readSettings({ matchMinutes: '1000000' });
+  const rig = new Rig(data, await pipelineStages(settings, await loadShippedModel(DEFAULT_PROFILE)), seed);
+
+  for (const part of parts) {
+    console.error(`Measuring ${part} ...`);
+    const rows: Row[] = [];
+    for await (const row of PARTS[part](rig)) {
+      rows.push(row);
+      if (json) console.log(JSON.stringify({ part, ...row }));
+    }
+    const columns = [...new Set(rows.flatMap(Object.keys))];
+    if (!json)
+      console.log(
+        `${textTable([columns, ...rows.map((row) => columns.map((column) => row[column] ?? ''))])}\n`,
+      );
+  }
+}
