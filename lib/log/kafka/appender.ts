@@ -27,6 +27,8 @@ export const PRODUCER = {
   retry: RETRY,
 };
 
+type Addressed = Message & { topic: string; partition: number };
+
 /**
  * Gathers concurrent appends into few requests, and sends one at a time. So a retry can repeat entries,
  * which readers drop, but never puts one ahead of an entry that is still missing.
@@ -37,7 +39,7 @@ export class Appender {
   readonly #lingerMs: number;
   #producer: Producer | undefined;
   /** The messages that wait, and the promise that they are durable. */
-  #waiting: { messages: Array<Message & { topic: string }>; bytes: number; sent: Promise<void> } | undefined;
+  #waiting: { messages: Addressed[]; bytes: number; sent: Promise<void> } | undefined;
   #idle: Promise<unknown> = Promise.resolve();
   #sentAt = -Infinity;
 
@@ -59,7 +61,10 @@ export class Appender {
       this.#idle = sent.catch(() => {});
     }
     for (const entry of entries) {
-      const message = Object.assign(messageOfEntry(entry), { topic: this.#topics.name(entry.topic) });
+      const message = Object.assign(messageOfEntry(entry), {
+        topic: this.#topics.name(entry.topic),
+        partition: entry.partition ?? this.#topics.partitionOf(entry.key),
+      });
       this.#waiting.messages.push(message);
       this.#waiting.bytes += sizeOf(message);
     }
@@ -85,17 +90,31 @@ export class Appender {
         this.#producer = this.#kafka.producer(PRODUCER);
         await this.#producer.connect();
       }
-      for (const request of inRequests(messages)) {
-        const topicMessages = [...new Set(request.map(({ topic }) => topic))].map((topic) => ({
-          topic,
-          messages: request.filter((message) => message.topic === topic),
-        }));
-        await this.#producer.sendBatch({ topicMessages, acks: -1, timeout: 10 * SECOND });
-      }
+      for (const request of inRequests(messages)) await sendAll(this.#producer, request);
     } catch (error) {
       void this.#producer?.disconnect().catch(() => {});
       this.#producer = undefined;
       throw error;
     }
   }
+}
+
+/**
+ * When kafkajs retries, it skips the brokers that have answered. If a partition has just moved to one of those, it
+ * reports success without having sent its messages. So only a partition's own acknowledgement counts.
+ */
+async function sendAll(producer: Producer, messages: Addressed[]): Promise<void> {
+  const topicMessages = [...new Set(messages.map(({ topic }) => topic))].map((topic) => ({
+    topic,
+    messages: messages.filter((message) => message.topic === topic),
+  }));
+  const answers = await producer.sendBatch({ topicMessages, acks: -1, timeout: 10 * SECOND });
+  const skipped = topicMessages.flatMap(({ topic, messages: own }) => {
+    const stored = new Set(
+      answers.filter(({ topicName }) => topicName === topic).map(({ partition }) => partition),
+    );
+    return own.filter(({ partition }) => !stored.has(partition));
+  });
+  if (skipped.length === messages.length) throw new Error('Kafka acknowledged none of the records.');
+  if (skipped.length > 0) await sendAll(producer, skipped);
 }

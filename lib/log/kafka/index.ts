@@ -3,7 +3,7 @@ import type { Logger } from 'pino';
 import { messageOf, Refusal } from '../../refusal.ts';
 import type { Settings } from '../../runtime/settings.ts';
 import { TOPICS, type Log, type NewEntry } from '../log.ts';
-import { Appender, PRODUCER } from './appender.ts';
+import { Appender } from './appender.ts';
 import { backlogOf } from './backlog.ts';
 import { awaitTopics, connectionsOf, kafkaClient, persist } from './client.ts';
 import { messagesOf } from './fetch.ts';
@@ -46,12 +46,6 @@ export async function openKafkaLog(settings: Settings, logger: Logger): Promise<
 
   const deployment = { kafka, topics, logger };
   const appender = new Appender(kafka, topics, settings.kafkaLingerMs);
-  const partitioner = PRODUCER.createPartitioner();
-  const partitionOf = (key: string) => {
-    const topic = topics.name('samples');
-    const partitionMetadata = cluster.findTopicPartitionMetadata(topic);
-    return partitioner({ topic, partitionMetadata, message: { key, value: null } });
-  };
   const running = new Set<{ stop(): Promise<void> }>();
   /** Stops it with the log, and only once. */
   function own<Part extends { stop(): Promise<void> }>(part: Part): Part {
@@ -79,7 +73,7 @@ export async function openKafkaLog(settings: Settings, logger: Logger): Promise<
 
   return {
     partitions: topics.partitions,
-    partitionOf,
+    partitionOf: (key) => topics.partitionOf(key),
     append: (entries) => appender.append(entries),
     follow: async (...request) => own(await follow(deployment, ...request)),
 
@@ -90,7 +84,9 @@ export async function openKafkaLog(settings: Settings, logger: Logger): Promise<
     },
 
     async *entriesOf(topic, key) {
-      for (const partition of key === undefined ? Array(topics.partitions).keys() : [partitionOf(key)]) {
+      for (const partition of key === undefined
+        ? Array(topics.partitions).keys()
+        : [topics.partitionOf(key)]) {
         for await (const message of messagesOf(connections, topics.name(topic), partition)) {
           if (key === undefined || String(message.key) === key) yield entryOf(topic, partition, message);
         }

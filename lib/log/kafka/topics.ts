@@ -7,6 +7,8 @@ import { awaitTopics } from './client.ts';
 
 export const MAX_RECORD_BYTES = 16 << 20;
 
+const partitioner = kafkajs.Partitioners.DefaultPartitioner();
+
 /** Names and creates a deployment's topics. */
 export class Topics {
   readonly #admin: Admin;
@@ -22,6 +24,15 @@ export class Topics {
   /** The name in Kafka of a topic, or of a task's consumer group. */
   name(name: string): string {
     return `${this.#settings.kafkaPrefix}.${name}`;
+  }
+
+  /** As Kafka's own clients decide it. */
+  partitionOf(key: string): number {
+    return partitioner({
+      topic: '',
+      partitionMetadata: Array(this.partitions),
+      message: { key, value: null },
+    });
   }
 
   /** Creates the missing topics. Once `samples` exists it decides the partitions, because state lives with them. */
