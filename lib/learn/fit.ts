@@ -68,7 +68,7 @@ export async function fit(
       );
     case 'linear-gaussian':
       if (!layout.parents) throw new Refusal('The linear-gaussian learner needs a profile with "joints".');
-      return fitGaussian(examples, layout.parents);
+      return fitGaussian(examples, layout.parents, learner);
     case 'cnn':
       return (await import('./learners/cnn.ts')).fitCnn(
         examples,

@@ -23,7 +23,8 @@ const single = [
     balanced: z.boolean().optional(),
   }),
   z.strictObject({ kind: z.literal('linear'), penalty: amount.optional() }),
-  z.strictObject({ kind: z.enum(['naive-bayes', 'linear-gaussian']) }),
+  z.strictObject({ kind: z.literal('naive-bayes') }),
+  z.strictObject({ kind: z.literal('linear-gaussian'), slack: amount.optional() }),
   z.strictObject({
     kind: z.literal('cnn'),
     filters: z.array(count.max(512)).min(1).optional(),

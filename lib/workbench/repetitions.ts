@@ -1,7 +1,7 @@
 import { dot } from '../learn/minimise.ts';
-import { groupBy, sum } from '../learn/statistics/summary.ts';
+import { groupBy, mean, range, sum } from '../learn/statistics/summary.ts';
 import type { Detail, Labelled } from '../models/model.ts';
-import { channelsOf, type Stream } from '../models/profile.ts';
+import { channelsOf, hopMs, type Stream } from '../models/profile.ts';
 import { Refusal } from '../refusal.ts';
 import { SECOND } from '../time.ts';
 import type { Declaration } from './declaration.ts';
@@ -10,6 +10,8 @@ type Settings = NonNullable<Declaration['repetitions']>;
 
 /** What is kept from one window to the next. */
 export interface Counter {
+  /** Each channel's slow mean. A limb comes back to where it was, so this is the gyroscope's error. */
+  bias: number[];
   /** The direction about which the limb mostly turns, and its smoothed speed about it. */
   axis: number[];
   speed: number;
@@ -21,8 +23,9 @@ export interface Counter {
 }
 
 const SMOOTHING_MS = 100;
+const BIAS_MS = 8 * SECOND;
 const LONGEST_REPETITION_MS = 15 * SECOND;
-/** Slower than this share of the least swing in a second is standing still, or a gyroscope's bias. */
+/** Slower than this share of the least swing in a second is standing still. */
 const STILL = 0.4;
 
 /**
@@ -63,9 +66,14 @@ export function repetitionCounter(settings: Settings, stream: Stream) {
   }
 
   return ({ waveform, ...window }: Labelled, memory: { counter?: Counter }): Detail[] => {
+    const readings = range(stream.windowSamples).map((row) =>
+      columns.map((c) => waveform[row * channels.length + c]),
+    );
+    const means = columns.map((_, c) => mean(readings.map((reading) => reading[c])));
     const fresh = !memory.counter;
     const counter = (memory.counter ??= {
-      axis: columns.map(() => 1),
+      bias: means,
+      axis: columns.map((_, c) => Math.sqrt(c + 2)),
       speed: 0,
       swing: { sign: 0, start: 0, travel: 0 },
       verdicts: [],
@@ -74,16 +82,14 @@ export function repetitionCounter(settings: Settings, stream: Stream) {
       ...counter.verdicts.filter(({ end }) => end > window.end - LONGEST_REPETITION_MS),
       window,
     ];
-    const rates = Array.from({ length: stream.windowSamples }, (_, row) =>
-      columns.map((c) => waveform[row * channels.length + c]),
-    );
+    counter.bias = counter.bias.map((bias, c) => approach(bias, means[c], hopMs(stream) / BIAS_MS));
+    const rates = readings.map((reading) => reading.map((rate, c) => rate - counter.bias[c]));
     counter.axis = mainAxis(rates, counter.axis);
 
     const repetitions: Detail[] = [];
     for (let row = fresh ? 0 : stream.windowSamples - stream.hopSamples; row < stream.windowSamples; row++) {
       const time = window.start + row * stepMs;
-      counter.speed +=
-        (dot(counter.axis, rates[row]) - counter.speed) * (1 - Math.exp(-stepMs / SMOOTHING_MS));
+      counter.speed = approach(counter.speed, dot(counter.axis, rates[row]), stepMs / SMOOTHING_MS);
       const sign = Math.abs(counter.speed) < STILL * leastSwing ? 0 : Math.sign(counter.speed);
       if (sign !== counter.swing.sign) {
         const repetition = endSwing(counter, time);
@@ -95,6 +101,9 @@ export function repetitionCounter(settings: Settings, stream: Stream) {
     return repetitions;
   };
 }
+
+const approach = (value: number, goal: number, timeConstants: number) =>
+  goal + (value - goal) * Math.exp(-timeConstants);
 
 /** The direction of the most turning, by power iteration from the last one, whose sign it therefore keeps. */
 function mainAxis(rates: number[][], last: number[]): number[] {

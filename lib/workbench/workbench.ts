@@ -11,7 +11,7 @@ import { followerOf, saveModel } from './model.ts';
 import { studyOf, type Study } from './study/cases.ts';
 import { reportOf, type Report } from './study/figures.ts';
 import { foldsOf, peopleIn, splitWithoutPeople, tooFewPeople, type Splitting } from './study/folds.ts';
-import { runTrial, trainerOf, type Trial } from './study/trial.ts';
+import { runTrial, type Trial } from './study/trial.ts';
 import { readTable } from './tables/read.ts';
 
 export interface WorkbenchOptions extends Splitting, ReadingFlags {
@@ -30,10 +30,15 @@ const NUMBER_LEARNER: Learner = {
 };
 
 function learnersOf({ declaration }: Study): Learner[] {
-  const { learner, compare, labels } = declaration;
+  const { learner, compare, labels, window, channels = [] } = declaration;
+  // Raw columns are seldom all useful, so more of them compete for a split than the usual square root.
+  const candidates =
+    window || channels.length < 10
+      ? undefined
+      : Math.round(Math.min(channels.length / 3, 2.5 * Math.sqrt(channels.length)));
   return labels
     ? [
-        learner ?? { kind: 'extra-trees', trees: 200 },
+        learner ?? { kind: 'extra-trees', trees: 200, candidates },
         ...(compare ?? [{ kind: 'lda', shrinkage: 0.05 }, { kind: 'naive-bayes' }]),
       ]
     : [learner ?? NUMBER_LEARNER, ...(compare ?? [{ kind: 'linear' }])];
@@ -68,7 +73,7 @@ export async function trainDeclared(
   );
 
   const { learner, sharpness } = trial;
-  const { fitted, fills } = await trainerOf(study, learner, options.seed).train([...study.cases.keys()]);
+  const { fitted, fills } = await trial.fitAll();
   const declaration = { ...study.declaration, learner, inputs: inputsFor(study.declaration, learner) };
   return { ...report, model: await saveModel(out, { declaration, fills, sharpness }, fitted) };
 }

@@ -29,14 +29,16 @@ export function coachingRoutes({ http, store }: Api): void {
     },
     { path: 'poses', type: 'Pose', summary: "List a user's skeletons, one a second" },
   ] as const;
-  const querystring = listQuery.extend({ order: z.enum(['oldest', 'newest']).default('oldest') });
   for (const { path, type, summary } of lists) {
     const response = { 200: pageOf<z.ZodType>(recordSchema(type)) };
     http.get(
       `/v1/users/:user/${path}`,
-      { config: { roles: ['reviewer', 'reader'] }, schema: { ...common, summary, querystring, response } },
-      async ({ params: { user }, query: { order, ...query } }) => {
-        const { items, next } = await store.list(type, { ...query, user, newestFirst: order === 'newest' });
+      {
+        config: { roles: ['reviewer', 'reader'] },
+        schema: { ...common, summary, querystring: listQuery, response },
+      },
+      async ({ params: { user }, query }) => {
+        const { items, next } = await store.list(type, { ...query, user });
         return { items: items.map(shown), next };
       },
     );

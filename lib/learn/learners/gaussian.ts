@@ -21,8 +21,15 @@ export interface Gaussian {
 /** An input that is constant within a class keeps this share of its overall deviation. */
 const LEAST_DEVIATION = 1e-4;
 
-/** The maximum-likelihood parameters. */
-export function fitGaussian({ inputs, targets, classes }: Examples, parents: number[][]): Gaussian {
+/**
+ * An input without parents gets its sample deviation. One with parents gets the root mean square of its misses,
+ * plus `slack`, in the input's unit, which keeps a few tidy examples from making a class too narrow.
+ */
+export function fitGaussian(
+  { inputs, targets, classes }: Examples,
+  parents: number[][],
+  { slack = 0 } = {},
+): Gaussian {
   const floors = parents.map((_, c) => LEAST_DEVIATION * (deviation(columnOf(inputs, c)) || 1));
   const fitClass = (k: number) => {
     const own = inputs.filter((_, row) => targets[row] === k);
@@ -32,7 +39,10 @@ export function fitGaussian({ inputs, targets, classes }: Examples, parents: num
       const line = sources.length > 0 && fitLinearRegression({ inputs: causes, targets: values, classes: 0 });
       const [intercept, weights] = line ? [line.intercepts[0], line.weights[0]] : [mean(values), []];
       const misses = values.map((value, row) => value - dot(weights, causes[row]));
-      return { intercept, weights, deviation: Math.max(deviation(misses), floors[c]) };
+      const spread = line
+        ? deviation(misses) + slack
+        : deviation(values) * Math.sqrt(own.length / (own.length - 1 || 1));
+      return { intercept, weights, deviation: Math.max(spread, floors[c]) };
     };
     return { prior: own.length / inputs.length, inputs: own.length > 0 ? parents.map(fitInput) : [] };
   };

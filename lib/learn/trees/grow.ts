@@ -31,17 +31,19 @@ export function growTrees(growing: Growing, seeds: number[]): Grown[] {
 /** Holds the working memory, which serves one tree after another. */
 class Grower {
   readonly #growing: Growing;
-  /** The drawn rows. Each node owns a stretch of them, and hands its two ends to its children. */
-  readonly #order: Int32Array;
+  /** All rows, those of one slot together. */
+  readonly #grouped: Int32Array;
+  readonly #spare: Int32Array;
   readonly #candidates: Int32Array;
   readonly #node: Node;
   readonly #tree: Tree;
   readonly #gains: Float64Array;
 
   constructor(growing: Growing) {
-    const { rows, width, outputs } = growing.columns;
+    const { rows, width, outputs, slots } = growing.columns;
     this.#growing = growing;
-    this.#order = new Int32Array(rows);
+    this.#grouped = Int32Array.from(slots.keys()).toSorted((a, b) => slots[a] - slots[b] || a - b);
+    this.#spare = new Int32Array(rows);
     this.#candidates = new Int32Array(width);
     this.#gains = new Float64Array(2 * rows);
     this.#tree = {
@@ -51,12 +53,13 @@ class Grower {
       outputs: new Float64Array((rows + outputs) * outputs),
     };
     this.#node = {
-      size: 0,
       rows: new Int32Array(rows),
-      slots: new Int32Array(rows),
-      counts: new Float64Array(rows),
+      counts: new Int32Array(rows),
       amounts: new Float64Array(rows),
-      totals: new Float64Array(outputs + 1),
+      groups: 0,
+      starts: new Int32Array(outputs + 1),
+      totals: new Float64Array(outputs),
+      size: 0,
       score: -Infinity,
       column: LEAF,
       threshold: 0.5,
@@ -73,8 +76,9 @@ class Grower {
 
     const draws = new Uint8Array(rows).fill(bootstrap ? 0 : 1);
     if (bootstrap) for (let i = 0; i < rows; i++) draws[random.below(rows)]++;
+    // Each node owns a stretch of the drawn rows, and hands its two ends to its children.
     let drawn = 0;
-    for (let row = 0; row < rows; row++) if (draws[row] > 0) this.#order[drawn++] = row;
+    for (const row of this.#grouped) if (draws[row] > 0) node.rows[drawn++] = row;
     for (let c = 0; c < width; c++) candidates[c] = c;
 
     // Leaves of one class share their outputs, which come first.
@@ -92,7 +96,7 @@ class Grower {
       if (parent >= 0) links[parent] = at;
 
       const pure = this.#gather(from, to, draws);
-      const size = node.totals[slots];
+      const { size, groups, starts, totals } = node;
       if (!pure && depth < maxDepth && size >= 2 * minLeaf) {
         for (let tried = 0, useful = 0; tried < width && useful < wanted; tried++) {
           const pick = tried + random.below(width - tried);
@@ -107,16 +111,19 @@ class Grower {
       thresholds[at] = this.#gains[at] = 0;
       if (node.column !== LEAF) {
         let unsplit = 0;
-        for (let k = 0; k < slots; k++) unsplit += (node.totals[k] * node.totals[k]) / size;
+        for (let group = 0; group < groups; group++) unsplit += (totals[group] * totals[group]) / size;
         this.#gains[at] = Math.max(0, node.score - unsplit);
         thresholds[at] = node.threshold;
         const middle = this.#part(from, to);
         waiting.push(middle, to, depth + 1, at, from, middle, depth + 1, -1);
       } else if (pure && slots > 1) {
-        links[at] = node.slots[0] * slots;
+        links[at] = data.slots[node.rows[from]] * slots;
       } else {
         links[at] = used;
-        for (let k = 0; k < slots; k++) outputs[used++] = node.totals[k] / size;
+        outputs.fill(0, used, used + slots);
+        for (let group = 0; group < groups; group++)
+          outputs[used + data.slots[node.rows[starts[group]]]] = totals[group] / size;
+        used += slots;
       }
     }
     const tree = {
@@ -130,41 +137,45 @@ class Grower {
 
   /** Makes a stretch of rows the node to split, and tells whether they all have the same target. */
   #gather(from: number, to: number, draws: Uint8Array): boolean {
-    const { slots, amounts, outputs } = this.#growing.columns;
+    const { slots, amounts } = this.#growing.columns;
     const node = this.#node;
-    const { totals } = node;
-    const order = this.#order;
-    const slot = slots[order[from]];
-    const amount = amounts[order[from]];
-    for (let k = 0; k < outputs; k++) totals[k] = 0;
-    let size = 0;
-    let differs = 0;
-    for (let i = 0; i < to - from; i++) {
-      const row = (node.rows[i] = order[from + i]);
-      size += node.counts[i] = draws[row];
-      totals[(node.slots[i] = slots[row])] += node.amounts[i] = draws[row] * amounts[row];
-      differs |= (slots[row] ^ slot) | +(amounts[row] !== amount);
+    const { rows, counts, amounts: weighted, starts, totals } = node;
+    const amount = amounts[rows[from]];
+    let [groups, size, differs] = [0, 0, 0];
+    for (let i = from; i < to; groups++) {
+      const slot = slots[rows[i]];
+      let total = 0;
+      for (starts[groups] = i; i < to && slots[rows[i]] === slot; i++) {
+        const row = rows[i];
+        size += counts[i] = draws[row];
+        total += weighted[i] = draws[row] * amounts[row];
+        differs |= +(amounts[row] !== amount);
+      }
+      totals[groups] = total;
     }
-    totals[outputs] = size;
-    node.size = to - from;
-    node.score = -Infinity;
+    starts[groups] = to;
+    node.groups = groups;
+    node.size = size;
+    node.score = -1;
     node.column = LEAF;
-    return differs === 0;
+    return groups === 1 && differs === 0;
   }
 
-  /** Moves the node's rows to the side of its split that they belong on, and gives the first of the right. */
+  /** Moves the node's rows to their side of its split, in the order that they had, and gives the first of the right. */
   #part(from: number, to: number): number {
     const { values, rows: height } = this.#growing.columns;
-    const { size, rows, column, threshold } = this.#node;
-    const order = this.#order;
+    const { rows, column, threshold } = this.#node;
+    const spare = this.#spare;
+    const first = column * height;
     let left = from;
-    let right = to - 1;
-    for (let i = 0; i < size; i++) {
-      const isLeft = +(values[column * height + rows[i]] <= threshold);
-      order[left] = order[right] = rows[i];
+    let right = 0;
+    for (let i = from; i < to; i++) {
+      const row = (rows[left] = spare[right] = rows[i]);
+      const isLeft = +(values[first + row] <= threshold);
       left += isLeft;
-      right -= 1 - isLeft;
+      right += 1 - isLeft;
     }
+    for (let i = 0; i < right; i++) rows[left + i] = spare[i];
     return left;
   }
 }

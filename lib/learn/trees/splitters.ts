@@ -1,16 +1,21 @@
 import type { Random } from '../../random.ts';
 import { BINS, type Bins, type Columns } from './columns.ts';
 
-/** The rows of the node being split, packed side by side. The grower fills it; a splitter improves on `score`. */
+/**
+ * The node being split. The grower fills it; a splitter improves on `score`. Its rows lie in groups, one for
+ * each slot that it holds, so that deep nodes pay only for their two or three classes.
+ */
 export interface Node {
-  size: number;
   rows: Int32Array;
-  slots: Int32Array;
-  /** How often each row was drawn, and its amount that many times. */
-  counts: Float64Array;
+  /** How often each of the rows was drawn, and its amount that many times. */
+  counts: Int32Array;
   amounts: Float64Array;
-  /** The sum of each slot, then the number of rows. */
+  groups: number;
+  /** Where each group starts among the rows, and then where the last ends. */
+  starts: Int32Array;
+  /** The sum of each group's amounts, and of all counts. */
   totals: Float64Array;
+  size: number;
   score: number;
   column: number;
   threshold: number;
@@ -22,21 +27,22 @@ export interface Splitter {
 }
 
 /**
- * The squared sums of both sides over their sizes. The higher it is, the lower is the Gini impurity of classes,
- * or the squared error of numbers.
+ * Whether a split is the node's best so far, by the squared sums of both sides over their sizes. The higher
+ * they are, the lower is the Gini impurity of classes, or the squared error of numbers.
  */
-function scoreOf(left: Float64Array, totals: Float64Array, outputs: number, minLeaf: number): number {
-  const leftSize = left[outputs];
-  const rightSize = totals[outputs] - leftSize;
-  if (leftSize < minLeaf || rightSize < minLeaf) return -Infinity;
-  let leftSquares = 0;
-  let rightSquares = 0;
-  for (let k = 0; k < outputs; k++) {
-    const rest = totals[k] - left[k];
-    leftSquares += left[k] * left[k];
-    rightSquares += rest * rest;
-  }
-  return leftSquares / leftSize + rightSquares / rightSize;
+function improves(
+  node: Node,
+  leftSquares: number,
+  rightSquares: number,
+  leftSize: number,
+  minLeaf: number,
+): boolean {
+  const rightSize = node.size - leftSize;
+  const scaled = leftSquares * rightSize + rightSquares * leftSize;
+  // Most splits fail, and so they fail without a division.
+  if (scaled <= node.score * leftSize * rightSize || leftSize < minLeaf || rightSize < minLeaf) return false;
+  node.score = scaled / (leftSize * rightSize);
+  return true;
 }
 
 /** Finds the best threshold without sorting: rows go into a histogram, and bits mark the bins to visit. */
@@ -46,60 +52,68 @@ export class BestSplitter implements Splitter {
   readonly #minLeaf: number;
   readonly #histogram: Float64Array;
   readonly #left: Float64Array;
+  readonly #sizes = new Int32Array(BINS);
   readonly #filled = new Int32Array(BINS / 32);
 
   constructor(columns: Columns, bins: Bins, minLeaf: number) {
     this.#columns = columns;
     this.#bins = bins;
     this.#minLeaf = minLeaf;
-    this.#histogram = new Float64Array(BINS * (columns.outputs + 1));
-    this.#left = new Float64Array(columns.outputs + 1);
+    this.#histogram = new Float64Array(BINS * columns.outputs);
+    this.#left = new Float64Array(columns.outputs);
   }
 
   offer(node: Node, column: number): boolean {
-    const { outputs } = this.#columns;
     const { codes, lows, highs } = this.#bins;
-    const { size, rows, slots, counts, amounts, totals } = node;
+    const { rows, counts, amounts, groups, starts, totals } = node;
     const histogram = this.#histogram;
+    const sizes = this.#sizes;
     const filled = this.#filled;
     const left = this.#left;
-    const stride = outputs + 1;
+    const minLeaf = this.#minLeaf;
     const first = column * this.#columns.rows;
 
     let words = 0;
-    for (let i = 0; i < size; i++) {
-      const bin = codes[first + rows[i]];
-      histogram[bin * stride + slots[i]] += amounts[i];
-      histogram[bin * stride + outputs] += counts[i];
-      filled[bin >> 5] |= 1 << bin;
-      words |= 1 << (bin >> 5);
+    for (let group = 0; group < groups; group++) {
+      left[group] = 0;
+      for (let i = starts[group], end = starts[group + 1]; i < end; i++) {
+        const bin = codes[first + rows[i]];
+        histogram[bin * groups + group] += amounts[i];
+        sizes[bin] += counts[i];
+        filled[bin >> 5] |= 1 << bin;
+        words |= 1 << (bin >> 5);
+      }
     }
 
-    for (let k = 0; k < stride; k++) left[k] = 0;
-    let previous = -1;
-    let varies = false;
+    let leftSize = 0;
+    let bins = 0;
+    // The bin that the best split so far follows, until the next one shows where its threshold lies.
+    let open = -1;
     for (; words !== 0; words &= words - 1) {
       const word = 31 - Math.clz32(words & -words);
       for (let bits = filled[word]; bits !== 0; bits &= bits - 1) {
         const bin = word * 32 + 31 - Math.clz32(bits & -bits);
-        if (previous >= 0) {
-          varies = true;
-          const score = scoreOf(left, totals, outputs, this.#minLeaf);
-          if (score > node.score) {
-            node.score = score;
-            node.column = column;
-            node.threshold = (highs[column * BINS + previous] + lows[column * BINS + bin]) / 2;
-          }
+        if (open >= 0) {
+          node.column = column;
+          node.threshold = (highs[column * BINS + open] + lows[column * BINS + bin]) / 2;
         }
-        for (let k = 0, at = bin * stride; k < stride; k++, at++) {
-          left[k] += histogram[at];
+        let leftSquares = 0;
+        let rightSquares = 0;
+        for (let group = 0, at = bin * groups; group < groups; group++, at++) {
+          const sum = (left[group] += histogram[at]);
+          const rest = totals[group] - sum;
           histogram[at] = 0;
+          leftSquares += sum * sum;
+          rightSquares += rest * rest;
         }
-        previous = bin;
+        leftSize += sizes[bin];
+        sizes[bin] = 0;
+        open = improves(node, leftSquares, rightSquares, leftSize, minLeaf) ? bin : -1;
+        bins++;
       }
       filled[word] = 0;
     }
-    return varies;
+    return bins > 1;
   }
 }
 
@@ -109,26 +123,23 @@ export class RandomSplitter implements Splitter {
   readonly #random: Random;
   readonly #minLeaf: number;
   readonly #values: Float32Array;
-  readonly #left: Float64Array;
 
   constructor(columns: Columns, random: Random, minLeaf: number) {
     this.#columns = columns;
     this.#random = random;
     this.#minLeaf = minLeaf;
     this.#values = new Float32Array(columns.rows);
-    this.#left = new Float64Array(columns.outputs + 1);
   }
 
   offer(node: Node, column: number): boolean {
-    const { outputs, values: all } = this.#columns;
-    const { size, rows, slots, counts, amounts } = node;
+    const all = this.#columns.values;
+    const { rows, counts, amounts, groups, starts, totals } = node;
     const values = this.#values;
-    const left = this.#left;
     const first = column * this.#columns.rows;
 
-    let low = Infinity;
-    let high = -Infinity;
-    for (let i = 0; i < size; i++) {
+    let low = all[first + rows[starts[0]]];
+    let high = low;
+    for (let i = starts[0], end = starts[groups]; i < end; i++) {
       const value = (values[i] = all[first + rows[i]]);
       if (value < low) low = value;
       if (value > high) high = value;
@@ -136,18 +147,25 @@ export class RandomSplitter implements Splitter {
     if (low === high) return false;
 
     const threshold = this.#random.between(low, high);
-    for (let k = 0; k < outputs; k++) left[k] = 0;
     let leftSize = 0;
-    for (let i = 0; i < size; i++) {
+    let leftSquares = 0;
+    let rightSquares = 0;
+    for (let group = 0; group < groups; group++) {
+      const end = starts[group + 1];
       // Arithmetic in place of a branch, which the processor would guess wrongly half of the time.
-      const isLeft = +(values[i] <= threshold);
-      left[slots[i]] += isLeft * amounts[i];
-      leftSize += isLeft * counts[i];
+      let count = 0;
+      for (let i = starts[group]; i < end; i++) count += Math.imul(counts[i], +(values[i] <= threshold));
+      // Of a class, the amounts are the counts.
+      let sum = count;
+      if (this.#columns.outputs === 1) {
+        sum = 0;
+        for (let i = starts[group]; i < end; i++) sum += +(values[i] <= threshold) * amounts[i];
+      }
+      leftSize += count;
+      leftSquares += sum * sum;
+      rightSquares += (totals[group] - sum) * (totals[group] - sum);
     }
-    left[outputs] = leftSize;
-    const score = scoreOf(left, node.totals, outputs, this.#minLeaf);
-    if (score > node.score) {
-      node.score = score;
+    if (improves(node, leftSquares, rightSquares, leftSize, this.#minLeaf)) {
       node.column = column;
       node.threshold = threshold;
     }

@@ -29,7 +29,7 @@ export function printTree(tree: Tree, names: string[], labels: string[]): string
   function linesOf(node: number, indent: string): string[] {
     if (columns[node] === LEAF) {
       if (labels.length === 0) return [`${indent}→ ${short(outputs[links[node]])}`];
-      const shares = [...outputs.slice(links[node], links[node] + labels.length)];
+      const shares = outputs.subarray(links[node], links[node] + labels.length);
       const top = Math.max(...shares);
       return [`${indent}→ ${labels[shares.indexOf(top)]} (${Math.round(100 * top)}%)`];
     }

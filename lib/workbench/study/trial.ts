@@ -27,6 +27,8 @@ export interface Trial {
   /** The first fold's model, to look into. */
   first: Fitted;
   names: string[];
+  /** Fits the learner to all cases. */
+  fitAll(): Promise<{ fitted: Fitted; fills: number[] }>;
   importance(): { method: string; shares: Map<string, number> };
 }
 
@@ -34,7 +36,7 @@ export interface Trial {
 const SAMPLE = 2000;
 
 /** Computes the cases' inputs once, and fits the learner to any choice of them. */
-export function trainerOf({ declaration, cases }: Study, learner: Learner, seed: number) {
+function trainerOf({ declaration, cases }: Study, learner: Learner, { kind }: Folds, seed: number) {
   const layout = inputsOf(declaration, inputsFor(declaration, learner));
   const all = cases.map(({ waveform }) => layout.of(waveform));
   async function train(indexes: number[]) {
@@ -46,7 +48,8 @@ export function trainerOf({ declaration, cases }: Study, learner: Learner, seed:
       targets: chosen.map((i) => cases[i].target),
       classes: declaration.labels?.length ?? 0,
     });
-    const people = cases[0].person === undefined ? undefined : whole.map((i) => cases[i].person!);
+    // A learner's own inner folds ask the same question as the outer ones.
+    const people = kind === 'person' ? whole.map((i) => cases[i].person!) : undefined;
     return {
       fills,
       examplesOf,
@@ -64,7 +67,7 @@ export async function runTrial(
   onFold: () => void,
 ): Promise<Trial> {
   const { cases, declaration } = study;
-  const { names, train } = trainerOf(study, learner, seed);
+  const { names, train } = trainerOf(study, learner, folds, seed);
   const smoothing = smoothingOf(declaration, 1);
   const answers: Answer[] = [];
   let first: { fitted: Fitted; predict: PredictAll; test: Examples } | undefined;
@@ -86,6 +89,7 @@ export async function runTrial(
     ...(declaration.labels ? calibrated(answers, seed) : { answers, sharpness: 1 }),
     first: fitted,
     names,
+    fitAll: () => train([...cases.keys()]),
     importance: () => byImpurity(fitted, names) ?? byShuffling(predict, test, names, new Random(seed)),
   };
 }
