@@ -21,6 +21,8 @@ export function openDatabase(file: string): Database.Database {
     database.pragma('journal_mode = WAL');
     database.pragma('synchronous = FULL');
     database.pragma('secure_delete = ON');
+    // Each user's newest page is written again and again; this copies it to the database less often.
+    database.pragma('wal_autocheckpoint = 8000');
     if (format < FORMAT) database.pragma(`user_version = ${FORMAT}`);
   });
 }

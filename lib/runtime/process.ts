@@ -5,12 +5,16 @@ import type { Log } from '../log/log.ts';
 import { loadModels } from '../models/load.ts';
 import { messageOf, Refusal } from '../refusal.ts';
 import type { Store } from '../store/store.ts';
+import { SECOND } from '../time.ts';
 import { layOut } from './layout.ts';
 import { Metrics } from './metrics.ts';
 import { Registry } from './registry.ts';
 import type { Runtime, Service } from './service.ts';
 import type { Settings } from './settings.ts';
 import { runTask, stageTask } from './task.ts';
+
+/** How long a stop waits for the requests in hand. A device whose request is cut sends it again. */
+const DRAIN_MS = 3 * SECOND;
 
 export interface Running {
   url: string;
@@ -27,7 +31,10 @@ export async function startProcess(services: Service[], settings: Settings): Pro
   const stops: Array<() => void | Promise<void>> = [];
   const http = await createServer(logger, metrics, () => failures(checks), tlsOf(settings));
   const stop = once(async () => {
+    // Browsers hold connections on which they have asked nothing, and the server would wait for those.
+    const cutting = setTimeout(() => http.server.closeAllConnections(), DRAIN_MS);
     await http.close();
+    clearTimeout(cutting);
     for (const step of stops.toReversed()) await step();
   });
 
@@ -57,10 +64,13 @@ export async function startProcess(services: Service[], settings: Settings): Pro
       readyWhen: (name, check) => checks.set(name, check),
       onStop: (step) => stops.push(step),
     };
-    await Promise.all([
+    const starts = [
       startStages(services, runtime),
       ...services.map(async (service) => service.start?.(runtime)),
-    ]);
+    ];
+    // Where one fails, the others finish starting first, so that all of them can be stopped.
+    await Promise.allSettled(starts);
+    await Promise.all(starts);
     const url = await http.listen({ host: settings.host, port: settings.port }).catch((error: unknown) => {
       throw new Refusal(
         `Cannot listen on ${settings.host}:${settings.port} (${messageOf(error)}). Choose another --port.`,

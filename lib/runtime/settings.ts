@@ -97,6 +97,10 @@ export const settingsSchema = z.object({
   influxUsername: text('The user of InfluxDB 1.x.'),
   influxPassword: text("That user's password."),
   influxToken: text('A token of InfluxDB 2.x that may read and write the bucket.'),
+  batchMs: number(
+    40,
+    'The least time between two small batches of a task. More saves CPU, less saves latency.',
+  ),
   checkpointSeconds: number(
     10,
     'How often a stage saves its state. After a crash it repeats at most this much work.',

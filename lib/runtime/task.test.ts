@@ -51,7 +51,7 @@ async function drive(entries) {
     log,
     metrics,
     logger: pino({ level: 'silent' }),
-    settings: { checkpointSeconds: 1e6 },
+    settings: { checkpointSeconds: 1e6, batchMs: 0 },
     readyWhen() {},
     onStop: (step) => (stop = step),
   };

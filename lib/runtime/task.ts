@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { deserialize, serialize } from 'node:v8';
 import { decode, encode } from '../../schemas/codec.ts';
 import type { DeadLetter } from '../../schemas/records.ts';
@@ -27,6 +28,7 @@ export interface Task {
 type Host = Pick<Runtime, 'settings' | 'logger' | 'metrics' | 'log' | 'readyWhen' | 'onStop'>;
 
 const PROGRESS_KEY = 'progress';
+const FULL_BATCH = 100;
 
 /** Runs a task on its share of the partitions until the process stops. */
 export async function runTask(task: Task, host: Host): Promise<void> {
@@ -123,10 +125,11 @@ class Recovering implements Reader {
     lease.snapshot.clear();
   }
 
-  read(entries: Entry[]): Promise<void> {
+  async read(entries: Entry[]): Promise<void> {
     const { metrics, settings, log } = this.#host;
     const stage = this.#task.name;
-    return this.#inTurn(async () => {
+    const next = performance.now() + settings.batchMs;
+    await this.#inTurn(async () => {
       // 1.
       const fresh = entries.filter(({ source }) => !isRepeat(this.#progress.positions, source));
       if (fresh.length < entries.length)
@@ -143,6 +146,9 @@ class Recovering implements Reader {
         settings.checkpointSeconds * SECOND,
       ).unref();
     });
+    // A call of a network or a write to a disk costs as much as dozens of records, so let some gather.
+    const early = next - performance.now();
+    if (early > 0 && entries.length < FULL_BATCH) await sleep(early);
   }
 
   finish(): Promise<void> {
