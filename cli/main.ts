@@ -99,6 +99,8 @@ addOperatorCommands(program);
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', () => process.exit());
+// A server must outlive a full disk under its own log.
+process.stderr.on('error', () => {});
 
 try {
   await program.parseAsync();
