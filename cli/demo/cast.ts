@@ -1,4 +1,5 @@
 import type { Chunk } from '../../lib/recordings/recording.ts';
+import { lifter, poser } from '../../lib/simulate/gym.ts';
 import { cradle, Outing, replayOf, type Placement, type Plan } from '../../lib/simulate/index.ts';
 import { DAY, SECOND } from '../../lib/time.ts';
 
@@ -61,7 +62,7 @@ const CHEATS: Member[] = [
   {
     user: 'sim-lent-phone',
     owner: { person: 202 },
-    stream: (start) => new Outing(203, start, errands).record(),
+    stream: (start) => new Outing(229, start, errands).record(),
   },
   { user: 'sim-two-phones-a', owner: { person: 201 }, stream: (start) => carrier(start).record() },
   {
@@ -72,4 +73,10 @@ const CHEATS: Member[] = [
   { user: 'sim-replay', owner: { person: 204 }, stream: (start) => replays(204, start) },
 ];
 
+/** Those who carry a phone. */
 export const CAST = [...HONEST, ...CHEATS];
+
+export const GYM: Member[] = [
+  { user: 'sim-lifter', profile: 'lifting', stream: lifter },
+  { user: 'sim-skeleton', profile: 'skeleton', stream: poser },
+];

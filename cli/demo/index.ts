@@ -3,9 +3,10 @@ import { messageOf, Refusal } from '../../lib/refusal.ts';
 import type { Running } from '../../lib/runtime/process.ts';
 import { SECOND } from '../../lib/time.ts';
 import { lineOf, type News } from '../tail.ts';
-import { CAST } from './cast.ts';
+import { CAST, GYM } from './cast.ts';
 import { runFleet } from './fleet.ts';
 
+const MEMBERS = [...CAST, ...GYM];
 /** A label or verdict that has not changed is printed this often. */
 const REPEAT_MS = 20 * SECOND;
 /** Older windows are the devices' backlog. */
@@ -16,19 +17,19 @@ const LINES_A_LINK = 20;
 /** Streams the simulated fleet into a running server, and prints what comes of it, until the signal aborts. */
 export async function runDemo({ url, runtime }: Running, link: string, signal: AbortSignal): Promise<void> {
   const users = (await runtime.registry()).users();
-  if (users.length > 0 && !CAST.some(({ user }) => users.includes(user))) {
+  if (users.length > 0 && !MEMBERS.some(({ user }) => users.includes(user))) {
     throw new Refusal(
       'This data holds real users, and the demo would mix simulated ones in. Give it another --data-dir.',
     );
   }
   const admin = { url, token: runtime.settings.adminToken! };
   console.log(
-    `\nDemo: ${CAST.length} simulated users stream through the real ingest route, models and checks.`,
+    `\nDemo: ${MEMBERS.length} simulated users stream through the real ingest route, models and checks.`,
   );
   console.log('Some of them cheat. Their alerts come within two minutes.\n');
   await Promise.all([
     print(new ServerClient(admin).live({ signal }), link),
-    runFleet(admin, CAST, signal, ({ user }, error) => {
+    runFleet(admin, MEMBERS, signal, ({ user }, error) => {
       if (!signal.aborted) console.error(`${user} has stopped: ${messageOf(error)}`);
     }),
   ]).catch((error: unknown) => {
