@@ -58,7 +58,13 @@ async function linesOf(file: string, model: Model, flags: ReadingFlags): Promise
   const { profile } = model;
   let [first, last] = [Infinity, -Infinity];
   async function* chunks() {
-    const options = { ...flags, stream: profile, labelsOnly: true, onProgress: progressOf(file) };
+    const options = {
+      ...flags,
+      stream: profile,
+      labelsOnly: true,
+      fromZero: true,
+      onProgress: progressOf(file),
+    };
     for await (const chunk of readRecording(file, options)) {
       for (const { times } of chunk)
         [first, last] = [Math.min(first, times[0]), Math.max(last, times.at(-1)!)];

@@ -29,7 +29,7 @@ export async function replay(file: string, options: ReplayOptions): Promise<void
 async function stream(file: string, options: ReplayOptions) {
   const { speed } = options;
   const profile = (await (await request(options, '/v1/profile')).json()) as Profile;
-  const read = () => readRecording(file, { ...options, stream: profile });
+  const read = () => readRecording(file, { ...options, stream: profile, fromZero: true });
 
   // A first reading finds any fault before something is sent, and the length.
   let [first, last] = [Infinity, -Infinity];

@@ -43,7 +43,7 @@ export class DeviceClient {
     // One NaN would have its whole batch refused.
     if (!Number.isFinite(time) || !names.every((name) => Number.isFinite(reading[name]))) return;
     const key = names.join();
-    if (time - (this.#open.get(key)?.time[0] ?? time) >= batchMs) this.#seal().catch(onError);
+    if (Math.abs(time - (this.#open.get(key)?.time[0] ?? time)) >= batchMs) this.#seal().catch(onError);
     const batch = this.#open.get(key) ?? {
       time: [],
       channels: Object.fromEntries(names.map((name) => [name, []])),

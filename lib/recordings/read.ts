@@ -35,8 +35,11 @@ export async function* readRecording(source: Source, options: ReadingOptions = {
       (chunk) => Math.max(...chunk.map(({ times }) => times.length)),
     );
     checkSensors(head, stream);
+    const origin = options.fromZero ? startOf(head, stream) : 0;
     for await (const chunk of chunks) {
-      const filled = stream.sensors.flatMap(({ channels }) => seriesOf(chunk, channels));
+      const filled = stream.sensors
+        .flatMap(({ channels }) => seriesOf(chunk, channels))
+        .map((series) => (origin ? { ...series, times: series.times.map((time) => time - origin) } : series));
       if (filled.length > 0) yield filled;
     }
     options.onProgress?.(1);
@@ -60,6 +63,14 @@ export async function readTracks(source: Source, options: ReadingOptions = {}): 
 
 const seriesOf = (all: Series[], channels: string[]): Series[] =>
   all.filter((series) => series.channels[0] === channels[0] && series.times.length > 0);
+
+/** When the sensors that start together have all started. */
+function startOf(head: Chunk[], { sensors, maxGapMs }: Stream): number {
+  const starts = sensors.map(({ channels }) =>
+    Math.min(...seriesOf(head.flat(), channels).map(({ times }) => times[0])),
+  );
+  return Math.max(...starts.filter((start) => start <= starts[0] + maxGapMs));
+}
 
 const isMotion = ({ sensors }: Stream): boolean =>
   sensors.every(({ channels }, s) => channels.join() === [ACCELEROMETER, GYROSCOPE][s]?.join());

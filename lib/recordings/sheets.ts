@@ -18,6 +18,8 @@ export interface ReadingOptions extends ReadingFlags {
    * steps, but not its gait signature.
    */
   labelsOnly?: boolean;
+  /** Starts the clock at zero, so that the first window starts with the recording, whenever that was made. */
+  fromZero?: boolean;
   /** Called now and then with the share that has been read, from 0 to 1. */
   onProgress?(this: void, share: number): void;
 }

@@ -1,8 +1,9 @@
 import type { Readable } from 'node:stream';
-import { createGunzip } from 'node:zlib';
+import { createGunzip, gunzipSync } from 'node:zlib';
 import { BODY_LIMIT_BYTES } from '../../lib/http/server.ts';
 import { messageOf, Refusal } from '../../lib/refusal.ts';
 
+const SMALL_BYTES = 16 << 10;
 const MAX_DEPTH = 16;
 /** A body full of Sensor Logger's readings has fewer. Each takes far more memory than its two bytes. */
 const MAX_CONTAINERS = 250_000;
@@ -23,9 +24,20 @@ export const tooLarge = (): Refusal =>
 /** MQTT has no headers, so gzip is known by its first bytes. */
 export const isGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
 
-export function unpack(bytes: Buffer, hold: Hold): Promise<Buffer> {
+export async function unpack(bytes: Buffer, hold: Hold): Promise<Buffer> {
+  const small = bytes.length < SMALL_BYTES && unpackSmall(bytes);
+  if (small) return (hold(small.length), small);
   const unpacking = createGunzip().end(bytes);
   return collect(unpacking, hold).finally(() => unpacking.destroy());
+}
+
+/** A live batch is unpacked in less time than it takes to hand it to another thread. */
+function unpackSmall(bytes: Buffer): Buffer | undefined {
+  try {
+    return gunzipSync(bytes, { maxOutputLength: 8 * SMALL_BYTES });
+  } catch {
+    return undefined;
+  }
 }
 
 /** A stream's bytes. What comes after a refusal is let go unread. */

@@ -17,7 +17,9 @@ export async function storedOutbox(device: string): Promise<Outbox & { count(): 
   // Another tab may be emptying it too, so batches are removed by their keys.
   let keys: IDBValidKey[] = [];
   return {
-    add: async (batch) => void (await resultOf(store('readwrite').add(batch))),
+    async add(batch) {
+      await resultOf(store('readwrite').add(batch));
+    },
     async oldest(count) {
       const reading = store();
       const batches = resultOf(reading.getAll(null, count));

@@ -15,6 +15,8 @@ export const PHYPHOX_SENSORS = [
   { type: 'gyroscope', channels: GYROSCOPE, time: 'gt' },
 ];
 
+const MAX_BUFFER = 100_000;
+
 const timeInformation = z.object({
   events: z
     .array(z.object({ event: z.string(), experimentTime: z.number(), systemTime: z.number() }))
@@ -70,6 +72,9 @@ function seriesOf(
       return buffer;
     throw new Refusal(`The buffer ${name} must be an array of numbers.`);
   });
+  if (seconds.length > MAX_BUFFER) {
+    throw new Refusal(`The buffer ${time} has over ${MAX_BUFFER} values. Give its container a size.`, 413);
+  }
   // The sensor may write while the buffers are copied, but a greater difference would pair the wrong values.
   if (columns.some(({ length }) => Math.abs(length - seconds.length) > 2)) {
     throw new Refusal(`The buffers ${time}, ${channels.join(', ')} differ in length. Give them one size.`);

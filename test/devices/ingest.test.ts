@@ -1,0 +1,324 @@
+import fc from 'fast-check';
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { gzipSync } from 'node:zlib';
+import { afterAll, afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { DAY, HOUR } from '../../lib/time.ts';
+import { serveCli } from '../support/cli.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { eventually, startServer } from '../support/server.ts';
+import { batch, storedBy, timesOf } from './support.ts';
+
+const server = await startServer({ logLevel: 'silent' });
+afterAll(() => server.stop());
+afterEach(() => vi.restoreAllMocks());
+
+async function post(token, body, { path = '/v1/samples', headers = {}, url = server.url } = {}) {
+  const response = await fetch(url + path, {
+    method: 'POST',
+    headers: {
+      ...(token && { authorization: `Bearer ${token}` }),
+      'content-type': 'application/json',
+      ...headers,
+    },
+    body: typeof body === 'string' || Buffer.isBuffer(body) ? body : JSON.stringify(body),
+  });
+  return { status: response.status, headers: response.headers, text: await response.text() };
+}
+const withChannels = (channels, body = batch()) => ({ ...body, channels: { ...body.channels, ...channels } });
+const withTimes = (change, body = batch()) => ({ ...body, time: body.time.map(change) });
+/** Unpacks to a gigabyte. */
+const BOMB = Buffer.concat(Array(1000).fill(gzipSync(Buffer.alloc(1 << 20, ' '))));
+const fifty = (value) => Array.from({ length: 50 }, () => value);
+
+describe('POST /v1/samples', () => {
+  it('stores plain JSON, gzip, and sensors on their own clocks, in time order', async () => {
+    const { device, token } = await server.addDevice('ann');
+    const [first, second] = [batch({ end: Date.now() - 1000 }), batch()];
+    const gyroscope = {
+      time: [second.time[9] + 7, second.time[0] + 7],
+      channels: { gx: [2, 1], gy: [0, 0], gz: [0, 0] },
+    };
+    expect((await post(token, first)).status).toBe(202);
+    const packed = gzipSync(JSON.stringify([second, gyroscope]));
+    expect((await post(token, packed, { headers: { 'content-encoding': 'gzip' } })).status).toBe(202);
+    const stored = await storedBy(server, device);
+    expect(timesOf(stored)).toEqual([...first.time, ...second.time]);
+    expect([...stored.at(-1).values]).toEqual([1, 0, 0, 2, 0, 0]);
+  });
+
+  it.each([
+    ['broken JSON', '{"time": [1,', 400, /not valid JSON/],
+    ['no body', '', 400, /empty/],
+    ['NaN', JSON.stringify(batch()).replace('0.1', 'NaN'), 400, /NaN/],
+    ['null', withChannels({ ay: fifty(0).with(3, null) }), 422, /ay\[3\] is not a finite number/],
+    ['another shape', { samples: [] }, 400, /"channels"/],
+    ['unequal lengths', withChannels({ ay: [1, 2] }), 422, /ay has 2 values and time has 50/],
+    ['an unknown channel', withChannels({ latitude: fifty(1) }), 422, /Unknown channel "latitude"/],
+    ['half a sensor', withChannels({ gx: fifty(0) }), 422, /gy is missing/],
+    ['seconds', withTimes((time) => time / 1000), 422, /in seconds/],
+    ['nanoseconds', withTimes((time) => time * 1e6), 422, /in nanoseconds/],
+    ['a clock years ahead', batch({ end: Date.now() + 900 * DAY }), 422, /in the future/],
+    [
+      'one time years ahead',
+      withTimes((time, i) => (i === 7 ? time + 900 * DAY : time)),
+      422,
+      /in the future/,
+    ],
+    ['a backlog of eight days', batch({ end: Date.now() - 8 * DAY }), 422, /7 days old/],
+    ['10 Hz', batch({ stepMs: 100, rows: 10 }), 422, /at 10 Hz.*at least 15 Hz/],
+    ['g', batch({ gravity: 1 }), 422, /is in g\./],
+    ['deg/s', withChannels({ gx: fifty(170), gy: fifty(0), gz: fifty(0) }), 422, /deg\/s/],
+    ['a value that no sensor reads', withChannels({ ax: fifty(1e30) }), 422, /no sensor reads/],
+    ['a body over the limit', ' '.repeat(9 << 20), 413, /8 MiB/],
+    ['a body that unpacks to over the limit', BOMB, 413, /8 MiB/],
+    ['damaged gzip', gzipSync(JSON.stringify(batch())).subarray(0, 40), 400, /damaged/],
+    ['deep nesting', '['.repeat(1 << 20), 422, /nested over 16/],
+    ['a million empty objects', `[${'{},'.repeat(1 << 20)}{}]`, 413, /objects and arrays/],
+  ])('refuses %s, stores none of it, and goes on', async (_name, body, status, reason) => {
+    const { device, token } = await server.addDevice('bob');
+    const answer = await post(token, body);
+    expect(answer.headers.get('content-type')).toContain('application/problem+json');
+    expect(JSON.parse(answer.text)).toMatchObject({ status, detail: expect.stringMatching(reason) });
+    const good = batch();
+    await server.send(token, good);
+    expect(timesOf(await storedBy(server, device))).toEqual(good.time);
+  });
+
+  it.each([undefined, 'wrong', 'an-admin-token-for-tests'])('refuses the token %s', async (token) => {
+    const { status, headers } = await post(token, batch());
+    expect([status, headers.get('www-authenticate')]).toEqual([401, 'Bearer']);
+  });
+
+  it('measures the rate across batches of one sample, but takes no gap for a low rate', async () => {
+    const { token } = await server.addDevice('cat');
+    const statuses = [];
+    for (const end of batch({ rows: 6, stepMs: 200 }).time)
+      statuses.push((await post(token, batch({ rows: 1, end }))).status);
+    expect(statuses).toEqual([202, 202, 202, 202, 422, 422]);
+    expect(
+      (
+        await post(
+          token,
+          withTimes((time, i) => (i < 25 ? time - 20_000 : time)),
+        )
+      ).status,
+    ).toBe(202);
+    expect((await post(token, batch({ stepMs: 1000 / 15 }))).status).toBe(202);
+  });
+
+  it('takes a request that offers HTTP/2, and one from a page elsewhere', async () => {
+    const { token } = await server.addDevice('dan');
+    const headers = {
+      authorization: `Bearer ${token}`,
+      connection: 'Upgrade',
+      upgrade: 'h2c',
+      origin: 'https://app.example',
+    };
+    const sending = request(`${server.url}/v1/samples`, { method: 'POST', headers, agent: false }).end(
+      JSON.stringify(batch()),
+    );
+    const [response] = await once(sending, 'response');
+    sending.destroy();
+    expect([response.statusCode, response.headers['access-control-allow-origin']]).toEqual([202, '*']);
+  });
+});
+
+it('answers any JSON on any route with a success or a 4xx', async () => {
+  const { token } = await server.addDevice('eve', { platform: 'ios' });
+  const number = fc.oneof(fc.double(), fc.integer(), fc.constant(Date.now()), fc.constant(Date.now() * 1e6));
+  const value = fc.oneof(
+    fc.jsonValue({ maxDepth: 2 }),
+    fc.array(number, { minLength: 2, maxLength: 2 }),
+    number,
+  );
+  const some = (keys, of = value) =>
+    fc.record(Object.fromEntries(keys.map((key) => [key, of])), { requiredKeys: [] });
+  const reading = fc.record({
+    name: fc.constantFrom('gravity', 'accelerometer', 'test'),
+    time: number,
+    values: some(['x', 'y', 'z'], number),
+  });
+  const start = { events: [{ event: 'START', experimentTime: 0, systemTime: Date.now() / 1000 }] };
+  const messages = fc.oneof(
+    fc.tuple(
+      fc.constant('/v1/samples'),
+      fc.oneof(value, fc.record({ time: value, channels: some(['ax', 'ay', 'az', '__proto__']) })),
+    ),
+    fc.tuple(
+      fc.constant('/v1/sensor-logger'),
+      fc.record({ payload: fc.oneof(value, fc.array(fc.oneof(reading, value))) }),
+    ),
+    fc.tuple(
+      fc.constant(`/v1/phyphox/${token}`),
+      some(['at', 'ax', 'ay', 'az', 'gt']).map((body) => ({ ...body, time: start })),
+    ),
+  );
+  await fc.assert(
+    fc.asyncProperty(messages, async ([path, body]) => {
+      expect((await post(token, JSON.stringify(body), { path })).status).toBeLessThan(500);
+    }),
+    { seed: 1, numRuns: 200 },
+  );
+});
+
+it('refuses bodies past each limit, many at once, in a heap of 150 MB', async () => {
+  const capped = await serveCli(['start', '--data-dir', scratchFolder()], {
+    NODE_OPTIONS: '--max-old-space-size=150',
+  });
+  onTestFinished(() => capped.stop());
+  const { token } = await capped.addDevice('ann');
+  const bodies = [
+    BOMB,
+    '['.repeat(7 << 20),
+    `[${'[],'.repeat(2 << 20)}[]]`,
+    `{"time":[${'0,'.repeat(3 << 20)}0]}`,
+  ];
+  const answers = await Promise.all(
+    [...bodies, ...bodies].map(async (body) =>
+      post((await capped.addDevice('bob')).token, body, { url: capped.url }),
+    ),
+  );
+  expect(answers.map(({ status }) => status)).toEqual([413, 422, 413, 400, 413, 422, 413, 400]);
+  await capped.send(token, batch());
+});
+
+describe('backpressure', () => {
+  it("holds a device's backlog to its limit, but neither its live stream nor anyone else", async () => {
+    const limited = await startServer({ deviceSamplesPerSecond: '100' });
+    const [noisy, other] = [await limited.addDevice('fay'), await limited.addDevice('gus')];
+    const send = ({ token }, body) => post(token, body, { url: limited.url });
+    const backlog = (hours, rows = 2000) => batch({ rows, end: Date.now() - hours * HOUR });
+    expect((await send(noisy, backlog(1, 2001))).status).toBe(413);
+    expect((await send(noisy, backlog(1))).status).toBe(202);
+    const refused = await send(noisy, backlog(2));
+    expect(refused.status).toBe(429);
+    expect(Number(refused.headers.get('retry-after'))).toBeGreaterThan(0);
+    expect([(await send(noisy, batch())).status, (await send(other, backlog(2))).status]).toEqual([202, 202]);
+    expect(timesOf(await storedBy(limited, noisy.device))).toHaveLength(2050);
+    await limited.stop();
+  });
+
+  it('turns backlogs away first when the pipeline falls behind, and then everyone', async () => {
+    const { token } = await server.addDevice('hal');
+    const { log, settings } = server.runtime;
+    const statuses = async () =>
+      (await Promise.all([batch(), batch({ end: Date.now() - HOUR })].map((body) => post(token, body)))).map(
+        ({ status }) => status,
+      );
+    for (const [share, expected] of [
+      [0.5, [202, 503]],
+      [1, [503, 503]],
+      [0, [202, 202]],
+    ]) {
+      vi.spyOn(log, 'backlog').mockResolvedValue(share * settings.maxBacklog);
+      await eventually(async () => expect(await statuses()).toEqual(expected));
+    }
+  });
+
+  it('answers 503 with Retry-After while the log cannot be written', async () => {
+    const { token } = await server.addDevice('ida');
+    vi.spyOn(server.runtime.log, 'append').mockRejectedValue(new Error('The disk is full.'));
+    const { status, headers } = await post(token, batch());
+    expect([status, headers.has('retry-after')]).toEqual([503, true]);
+  });
+
+  it('bounds what waits for a log that hangs, and frees it afterwards', async () => {
+    const { token } = await server.addDevice('joe');
+    let release;
+    vi.spyOn(server.runtime.log, 'append').mockReturnValue(new Promise((done) => (release = done)));
+    const large = gzipSync(JSON.stringify(batch()).padEnd(7 << 20), { level: 1 });
+    const answers = Array.from({ length: 4 }, () => post(token, large));
+    expect((await Promise.race(answers)).status).toBe(429);
+    release();
+    await Promise.all(answers);
+    expect((await post(token, large)).status).toBe(202);
+  });
+});
+
+describe('devices and tokens', () => {
+  it("tells a support desk a device's rate, sensors, clock and last refusal", async () => {
+    const [, { token }] = [await server.addDevice('kim'), await server.addDevice('kim', { platform: 'iOS' })];
+    await post(token, batch({ stepMs: 100, end: Date.now() + 300_000 }));
+    const [unseen, seen] = await eventually(async () => {
+      const devices = await server.list('/v1/users/kim/devices?limit=1');
+      expect(devices[1].status.lastRefusal).toMatchObject({
+        status: 422,
+        reason: expect.stringContaining('10 Hz'),
+      });
+      expect(devices[1].status.rateHz).toBe(10);
+      return devices;
+    });
+    expect(unseen.status.lastSeen).toBeNull();
+    expect(seen).toMatchObject({
+      platform: 'ios',
+      status: { source: 'plain/http', missing: ['gx', 'gy', 'gz'] },
+    });
+    expect(seen.status.clockOffsetMs / 300_000).toBeCloseTo(1, 0);
+  });
+
+  it('ends a token when it is rotated or revoked, and keeps only its hash', async () => {
+    const { device, token } = await server.addDevice('lee');
+    const path = `/v1/users/lee/devices/${device}`;
+    const rotated = await server.expecting(200, 'POST', `${path}/rotate`);
+    expect(rotated.links.phonePage).toBe(`${server.url}/phone/#${rotated.token}`);
+    expect([(await post(token, batch())).status, (await post(rotated.token, batch())).status]).toEqual([
+      401, 202,
+    ]);
+    await server.expecting(404, 'DELETE', `/v1/users/kim/devices/${device}`);
+    for await (const { value } of server.runtime.log.entriesOf('registry'))
+      expect(value.includes(rotated.token)).toBe(false);
+    await server.expecting(204, 'DELETE', path);
+    expect((await post(rotated.token, batch())).status).toBe(401);
+  });
+
+  it('lets each token do only what its role may', async () => {
+    const calls = [
+      ['POST', '/v1/users/max/devices'],
+      ['GET', '/v1/users/max/activities'],
+      ['GET', '/v1/decisions'],
+      ['DELETE', '/v1/users/max'],
+      ['GET', '/v1/tokens'],
+    ];
+    const statuses = (token) =>
+      Promise.all(
+        calls.map(async ([method, path]) => (await server.call(method, path, undefined, token)).status),
+      );
+    const named = async (role) =>
+      (await server.expecting(201, 'POST', '/v1/tokens', { name: role, role })).token;
+    expect(await statuses(await named('provisioner'))).toEqual([201, 403, 403, 403, 403]);
+    expect(await statuses(await named('reviewer'))).toEqual([403, 200, 200, 403, 403]);
+    expect(await statuses((await server.addDevice('max')).token)).toEqual([403, 403, 403, 403, 403]);
+    const reader = await named('reader');
+    expect(await statuses(reader)).toEqual([403, 200, 403, 403, 403]);
+    expect((await post(reader, batch())).status).toBe(401);
+
+    await server.expecting(409, 'POST', '/v1/tokens', { name: 'reader', role: 'reviewer' });
+    const { token } = await server.expecting(200, 'POST', '/v1/tokens/reader/rotate');
+    expect([(await statuses(reader))[1], (await statuses(token))[1]]).toEqual([401, 200]);
+    await server.expecting(204, 'DELETE', '/v1/tokens/reader');
+    expect((await statuses(token))[1]).toBe(401);
+    expect((await server.list('/v1/tokens')).map(({ name }) => name)).toEqual(['provisioner', 'reviewer']);
+  });
+});
+
+it('describes every route in /openapi.json, and guards all that it says need a token', async () => {
+  const { paths } = await server.expecting(200, 'GET', '/openapi.json');
+  expect(JSON.stringify(paths['/v1/samples'].post.requestBody)).toContain('Unix milliseconds');
+  for (const [path, methods] of Object.entries(paths)) {
+    for (const [method, { summary, security }] of Object.entries(methods)) {
+      const { status } = await server.call(
+        method.toUpperCase(),
+        path.replaceAll(/\{\w+\}/g, '1'),
+        undefined,
+        'wrong',
+      );
+      const isOpen = security?.length === 0 && !path.includes('{token}');
+      expect([path, typeof summary, isOpen || status === 401 || status === 499]).toEqual([
+        path,
+        'string',
+        true,
+      ]);
+    }
+  }
+});

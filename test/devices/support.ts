@@ -1,0 +1,21 @@
+import { decode } from '../../schemas/codec.ts';
+
+/** The series of a device that are in the log. */
+export async function storedBy({ runtime }, device: string) {
+  const series = [];
+  for await (const { value } of runtime.log.entriesOf('samples')) {
+    const record = decode(value);
+    if (record.type === 'Samples' && record.device === device) series.push(...record.series);
+  }
+  return series;
+}
+
+export const timesOf = (series, channel = 'ax'): number[] =>
+  series.filter(({ channels }) => channels[0] === channel).flatMap(({ times }) => [...times]);
+
+/** A body of POST /v1/samples that ends at the given time. */
+export function batch({ rows = 50, stepMs = 20, end = Date.now(), gravity = 9.8 } = {}) {
+  const time = Array.from({ length: rows }, (_, i) => end - (rows - 1 - i) * stepMs);
+  const all = (value) => time.map(() => value);
+  return { time, channels: { ax: all(0.1), ay: all(0), az: all(gravity) } };
+}
