@@ -75,7 +75,7 @@ const COLUMNS = {
     user: ({ user }) => user,
     by: ({ by }) => by,
     action: ({ action, reversedBy }) => (reversedBy ? `${action} (reversed)` : action),
-    credit,
+    credit: (decision) => (decision.creditedSeconds || decision.creditedSteps ? credit(decision) : ''),
     note: ({ note }) => plain(note),
   } satisfies Columns<Decision>,
   payouts: {
@@ -90,6 +90,14 @@ const COLUMNS = {
     steps: ({ creditedSteps }) => creditedSteps,
   } satisfies Columns<PayoutRow>,
 };
+
+/** Words read better from the left, so they are filled up to their column's width. */
+function tableOf(rows: Array<Array<string | number>>): string {
+  const widths = rows[0].map((_, c) => rows.reduce((most, row) => Math.max(most, String(row[c]).length), 0));
+  return textTable(
+    rows.map((row) => row.map((cell, c) => (typeof cell === 'string' ? cell.padEnd(widths[c]) : cell))),
+  );
+}
 
 function withQuery(path: string, query: Query): string {
   const given = Object.entries(query).flatMap(([name, value]): Array<[string, string]> =>
@@ -120,7 +128,7 @@ export async function list(
     else rows.push(...items.map((item) => Object.values(columns).map((cell) => cell(item))));
     cursor = next ?? undefined;
   } while (cursor);
-  if (!options.json) console.log(rows.length > 0 ? textTable([Object.keys(columns), ...rows]) : 'None.');
+  if (!options.json) console.log(rows.length > 0 ? tableOf([Object.keys(columns), ...rows]) : 'None.');
 }
 
 /** Copies an answer to standard output as it comes. */
@@ -179,8 +187,7 @@ export async function queue(options: RemoteOptions & { minutes: number; by?: str
       amount(stakeSeconds, stakeSteps),
     ]),
   );
-  if (rows.length > 0)
-    console.log(textTable([['item', 'minutes', 'kind', 'user', 'id', 'at stake'], ...rows]));
+  if (rows.length > 0) console.log(tableOf([['item', 'minutes', 'kind', 'user', 'id', 'at stake'], ...rows]));
   console.log(
     `${plan.minutes} minutes settle ${amount(plan.stakeSeconds, plan.stakeSteps)}. Cases left waiting: ${plan.waiting}.`,
   );

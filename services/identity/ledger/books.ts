@@ -15,12 +15,6 @@ export const stateOf = <Value>(context: Context<unknown>) => context.state as St
 /** A user's account lies under their id, and the rest of their books under `user/...`. */
 export const isAccountKey = (key: string): boolean => !key.includes('/');
 
-export function usersOf({ state }: Context<unknown>): string[] {
-  const users: string[] = [];
-  for (const key of state.keys()) if (isAccountKey(key)) users.push(key);
-  return users.toSorted();
-}
-
 /** One user's part of the ledger's state, for the length of one call. */
 export class Books {
   readonly user: string;

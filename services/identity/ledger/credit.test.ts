@@ -116,6 +116,12 @@ test("days are the user's own, through a change of clocks, else the operator's",
   expect(days()).toEqual({ '2026-03-08': 260, '2026-03-09': 140 });
 });
 
+test('a late upload is booked as such, though its finding comes first', () => {
+  const ledger = openLedger();
+  ledger.add(findingOf(walk, 'genuine'), walk);
+  expect(ledger.all('LedgerEntry')).toMatchObject([{ cause: 'late-data', creditedSteps: 200 }]);
+});
+
 test('a bout that is no exercise is listed, and keeps no state', () => {
   const ledger = openLedger();
   ledger.add({ ...walk, label: 'still', exercise: false });

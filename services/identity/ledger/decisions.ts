@@ -56,7 +56,7 @@ export function decide({ type: _type, decision: id, ...command }: Decide, books:
   return decision;
 }
 
-/** The gait check has carried it out. What it does to the credit follows with that check's new findings. */
+/** The gait check has carried it out. What it does to the credit is booked under that check's new findings. */
 export function logSignatureChange({ minutes: _minutes, ...change }: SignatureChange, books: Books): void {
   const effect = { creditedSeconds: 0, creditedSteps: 0, reversedBy: null };
   books.send({ ...NO_TERMS, ...change, ...effect, ...books.stamp(), type: 'Decision', time: books.now });

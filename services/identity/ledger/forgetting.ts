@@ -3,16 +3,29 @@ import { markerOf, NOBODY } from '../../../lib/rewards/names.ts';
 import type { Context } from '../../../lib/runtime/stage.ts';
 import { DAY } from '../../../lib/time.ts';
 import type { Evidence, Finding, Forget, Plot } from '../../../schemas/records.ts';
-import type { Account, BookedFinding, Policy } from './account.ts';
-import { Books, usersOf, stateOf } from './books.ts';
+import type { BookedFinding, Policy } from './account.ts';
+import { Books } from './books.ts';
 import { reviseMatch } from './decisions.ts';
 import { sendAlert } from './incidents.ts';
 import { post } from './posting.ts';
-import { Sheets } from './sheets.ts';
 
 const ERASED_PREFIX = `${NOBODY}erased/`;
 /** Findings that name an erased user can still be on their way here for as long as the pipeline lags. */
 const IN_FLIGHT_MS = DAY;
+
+/** Marks the few accounts whose evidence names others, so that an erasure need not open the rest. */
+const NAMES_SUFFIX = '/names-others';
+
+export function noteNames({ user, with: others }: Finding, { state }: Context<unknown>): void {
+  if (others.length > 0) state.set(user + NAMES_SUFFIX, true);
+}
+
+function booksNamingOthers(context: Context<unknown>, policy: Policy): Books[] {
+  const users: string[] = [];
+  for (const key of context.state.keys())
+    if (key.endsWith(NAMES_SUFFIX)) users.push(key.slice(0, -NAMES_SUFFIX.length));
+  return users.toSorted().map((user) => new Books(user, context, policy));
+}
 
 type IsErased = (user: string) => boolean;
 
@@ -41,13 +54,12 @@ export function forget({ marker }: Forget, context: Context<unknown>, policy: Po
 
   const isErased: IsErased = (user) => markerOf(user) === marker;
   const names = (item: { with: string[] }) => item.with.some(isErased);
-  for (const user of usersOf(context)) {
-    const { sheets, matches, incidents } = stateOf<Account>(context).peek(user)!;
-    const findings = new Sheets(user, sheets, stateOf(context)).notable().filter(names);
+  for (const books of booksNamingOthers(context, policy)) {
+    const { matches, incidents } = books.account;
+    const findings = books.sheets.notable().filter(names);
     const alerts = incidents.flatMap(({ sent }) => sent?.alert ?? []);
     if (![...findings, ...matches, ...alerts].some(names)) continue;
 
-    const books = new Books(user, context, policy);
     for (const finding of findings) {
       books.sheets.edit(finding);
       finding.with = finding.with.filter((other) => !isErased(other));
@@ -66,6 +78,17 @@ export function forgetGait(books: Books): void {
     () => [],
     books,
   );
+}
+
+/** So does the stride that another account's enrolment was found to be like. */
+export function forgetGaitInMatches(withdrawn: string, context: Context<unknown>, policy: Policy): void {
+  for (const books of booksNamingOthers(context, policy)) {
+    for (const match of books.account.matches) {
+      if (!match.with.includes(withdrawn)) continue;
+      const plots = keepPlots(match.evidence.plots, (other) => other === withdrawn);
+      reviseMatch(match, { evidence: { ...match.evidence, plots } }, books);
+    }
+  }
 }
 
 function replot(findings: BookedFinding[], keep: (plots: Plot[]) => Plot[], books: Books): void {

@@ -5,7 +5,7 @@ import type { Context } from '../../../lib/runtime/stage.ts';
 import { SECOND } from '../../../lib/time.ts';
 import type { Pay, Payout } from '../../../schemas/records.ts';
 import type { Account, Policy } from './account.ts';
-import { Books, stateOf, usersOf } from './books.ts';
+import { Books, stateOf, isAccountKey } from './books.ts';
 import { post } from './posting.ts';
 import { credited, isEmpty, negate, total, type Amount } from './tally.ts';
 
@@ -84,6 +84,12 @@ export function continueRun(key: string, context: Context<unknown>, policy: Poli
   for (const id of run.waiting.splice(0)) {
     context.send('ledger', { type: 'Outcome', user: NOBODY, id, status: 200, body: JSON.stringify(part) });
   }
+}
+
+function usersOf({ state }: Context<unknown>): string[] {
+  const users: string[] = [];
+  for (const key of state.keys()) if (isAccountKey(key)) users.push(key);
+  return users.toSorted();
 }
 
 const creditOf = ({ ms, steps }: Amount) => ({ creditedSeconds: ms / SECOND, creditedSteps: steps });

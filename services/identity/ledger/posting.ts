@@ -17,7 +17,10 @@ const ENTRY_MS = 30 * MINUTE;
 export function post(books: Books): void {
   const { account } = books;
   if (account.regroup) regroup(books);
-  const changes = account.changes.splice(0);
+  // A bout is booked under the first change that reaches it, and a late upload explains its own findings.
+  const changes = account.changes
+    .splice(0)
+    .toSorted((a, b) => Number(b.cause === 'late-data') - Number(a.cause === 'late-data'));
   account.postAt = Infinity;
   if (changes.length === 0) return;
 

@@ -176,4 +176,15 @@ describe('privacy', () => {
     expect(ledger.all('Decision')).toMatchObject([{ action: 'withdraw-consent', by: 'admin' }]);
     expect(ledger.account().creditedSteps).toBe(100);
   });
+
+  test("it also takes the stride out of another account's enrolment match", () => {
+    const ledger = openLedger();
+    ledger.add(
+      findingOf({ ...walk, device: '', end: NOON }, 'doubtful', { check: 'enrolment', with: ['bob'] }),
+    );
+    ledger.add({ type: 'ForgetGait', user: 'bob' });
+    expect(ledger.all('EnrolmentMatch')).toMatchObject([
+      { with: ['bob'], evidence: { plots: [{ user: null }] } },
+    ]);
+  });
 });

@@ -7,7 +7,14 @@ import { Books, isAccountKey } from './books.ts';
 import { plainRowOf } from './bout-row.ts';
 import { close } from './closing.ts';
 import { decide, logSignatureChange } from './decisions.ts';
-import { forget, forgetGait, wasJustErased, withoutErased } from './forgetting.ts';
+import {
+  forget,
+  forgetGait,
+  forgetGaitInMatches,
+  noteNames,
+  wasJustErased,
+  withoutErased,
+} from './forgetting.ts';
 import { takeBout, takeFinding, takeMatch } from './intake.ts';
 import { continueRun, RUN_PREFIX, startRun } from './payout.ts';
 import { post } from './posting.ts';
@@ -44,6 +51,7 @@ export function ledgerStage(policy: Policy): Stage {
       },
       Finding(received, context) {
         const finding = withoutErased(received, context);
+        noteNames(finding, context);
         if (finding.check === 'enrolment' && received.with.length > 0) {
           if (finding.with.length > 0) takeMatch(finding, booksOf(finding.user, context));
         } else if (finding.end <= finding.start) context.drop('empty');
@@ -53,8 +61,11 @@ export function ledgerStage(policy: Policy): Stage {
       SignatureChange(change, context) {
         const books = booksOf(change.user, context);
         if (change.action === 'withdraw-consent') forgetGait(books);
+        // The findings that were scored again have come just before.
+        post(books);
         logSignatureChange(change, books);
       },
+      ForgetGait: ({ user }, context) => forgetGaitInMatches(user, context, policy),
       Pay: (command, context) => startRun(command, context, policy),
       Forget(command, context) {
         forget(command, context, policy);
