@@ -2,7 +2,7 @@ import type { Loss } from '../lib/gait/training/losses.ts';
 import { trainGait } from '../lib/gait/training/train.ts';
 import type { TrainOptions } from './train.ts';
 
-const STEPS = 2000;
+const STEPS = 100;
 
 export async function trainSignature(
   data: string,

@@ -1,19 +1,22 @@
 import { sum } from '../learn/statistics/summary.ts';
 import { Refusal } from '../refusal.ts';
-import { samePlacement, STEADY } from './evidence.ts';
+import { obstacleBetween } from './evidence.ts';
 import type { GaitModel } from './model.ts';
 import { groupsOf } from './strides/groups.ts';
-import type { Piece } from './strides/segments.ts';
-import { cadenceOf, paceGap } from './strides/stride.ts';
+import { isSteady, type Piece } from './strides/segments.ts';
+import { cadenceOf } from './strides/stride.ts';
 
-export const FEWEST_SECONDS = 15;
+const FEWEST_SECONDS = 15;
 export const ADVISED_SECONDS = 60;
 
-/** Two ways of moving are two people's when they are this unlike, though at one placement and about one pace. */
-const TWO_PEOPLE = { similarity: -4, paceGap: 0.16, seconds: 12 };
+/** A briefer way of moving, beside a much longer one, is a corner or a stumble. */
+const LASTING_SECONDS = 12;
+const TWO_PEOPLE = -3;
 
-export const isSteady = ({ stride }: Piece): boolean => stride.regularity >= STEADY;
 export const secondsOf = (pieces: Piece[]): number => sum(pieces.map(({ seconds }) => seconds));
+
+const described = ({ seconds, stride }: Piece) =>
+  `${Math.round(seconds)} s at ${Math.round(cadenceOf(stride))} steps a minute`;
 
 /** One signature for each way of moving in an enrolment. Refuses one that is too short or holds two people. */
 export function signaturesFrom(model: GaitModel, pieces: Piece[]): Piece[] {
@@ -25,23 +28,20 @@ export function signaturesFrom(model: GaitModel, pieces: Piece[]): Piece[] {
     );
   }
   const groups = groupsOf(steady);
-  const main = groups.filter(({ stairs, seconds }) => !stairs && seconds >= TWO_PEOPLE.seconds);
-  for (const a of main) {
-    const b = main.find((other) => other !== a && areTwoPeople(model, a, other));
+  const lasting = groups.filter(({ seconds }) => seconds >= LASTING_SECONDS);
+  for (const [i, a] of lasting.entries()) {
+    const b = lasting
+      .slice(i + 1)
+      .find(
+        (other) =>
+          !obstacleBetween(model, a, other) && model.compare(a.stride, other.stride).logRatio <= TWO_PEOPLE,
+      );
     if (!b) continue;
-    const [first, second] = [a, b].map(
-      ({ seconds, stride }) => `${Math.round(seconds)} s at ${Math.round(cadenceOf(stride))} steps a minute`,
-    );
     throw new Refusal(
-      `The enrolment seems to hold two people: ${first} and ${second} are different gaits. ` +
+      `The enrolment seems to hold two people: ${described(a)} and ${described(b)} are different gaits. ` +
         'Record one person only; if the device was moved, enrol each placement by itself.',
     );
   }
-  return groups;
+  const longest = ({ stairs }: Piece) => groups.find((group) => group.stairs === stairs)!.seconds;
+  return groups.filter((group) => group.seconds >= Math.min(LASTING_SECONDS, longest(group) / 2.5));
 }
-
-const areTwoPeople = (model: GaitModel, a: Piece, b: Piece) =>
-  a.stride.gait === b.stride.gait &&
-  paceGap(a.stride, b.stride) <= TWO_PEOPLE.paceGap &&
-  samePlacement(model, a, b) &&
-  model.similarity(a.stride, b.stride) <= TWO_PEOPLE.similarity;

@@ -1,45 +1,38 @@
 import { z } from 'zod';
 import { dot } from '../learn/minimise.ts';
-import { architectureSchema } from '../learn/network/architecture.ts';
 import { decodeWeights, type Weights } from '../learn/network/weights.ts';
 import { readManifest, readWeights, unlessDamaged } from '../models/folder.ts';
 import { packagePath } from '../package.ts';
 import { Refusal } from '../refusal.ts';
-import { cuesOf, readerOf } from './print.ts';
+import { likenessOf, type Likeness } from './likeness.ts';
+import { readerOf, type Print } from './print.ts';
 import type { Stride } from './strides/stride.ts';
 
-const fusionSchema = z.object({ weights: z.array(z.number()), intercept: z.number() });
-export type Fusion = z.infer<typeof fusionSchema>;
+/** The weights of the cues: without a gyroscope, and with one. */
+const fusionsSchema = z.array(z.array(z.number())).length(2);
 
-const descriptionSchema = z.object({
-  id: z.string(),
-  architecture: architectureSchema,
-  /** Without a gyroscope, and with one. */
-  fusions: z.tuple([fusionSchema, fusionSchema]),
-});
-export type Description = z.infer<typeof descriptionSchema>;
+export interface Comparison extends Omit<Likeness, 'cues'> {
+  /** The log of how much likelier the two strides are if they are one person's than if they are two people's. */
+  logRatio: number;
+}
 
 export interface GaitModel {
   id: string;
-  /** The log of how much likelier the two strides are if they are one person's than if they are two people's. */
-  similarity(a: Stride, b: Stride): number;
-  /** Of unit length, and read without rotation, so that any two can be compared. */
-  embedding(stride: Stride): Float32Array;
-  /** The chance of each placement. */
-  placements(stride: Stride): Float32Array;
+  /** Leaves rotation out unless both have it. */
+  compare(a: Stride, b: Stride): Comparison;
+  read(stride: Stride, gyroscope?: boolean): Print;
 }
 
-export function gaitModelOf({ id, architecture, fusions }: Description, weights: Weights): GaitModel {
-  const read = readerOf(architecture, weights);
+export function gaitModelOf(id: string, fusions: number[][], weights: Weights): GaitModel {
+  const read = readerOf(weights);
   return {
     id,
-    similarity(a, b) {
+    read: (stride, gyroscope = stride.gyroscope) => read(stride, gyroscope),
+    compare(a, b) {
       const gyroscope = a.gyroscope && b.gyroscope;
-      const fusion = fusions[Number(gyroscope)];
-      return fusion.intercept + dot(fusion.weights, cuesOf(read(a, gyroscope), read(b, gyroscope)));
+      const { similarity, fit, cues } = likenessOf(read(a, gyroscope), read(b, gyroscope));
+      return { similarity, fit, logRatio: dot(fusions[Number(gyroscope)], cues) };
     },
-    embedding: (stride) => read(stride, false).embedding,
-    placements: (stride) => read(stride, stride.gyroscope).placements,
   };
 }
 
@@ -49,5 +42,7 @@ export async function loadGaitModel(dir = packagePath('models/gait')): Promise<G
     throw new Refusal(`${dir} holds no gait model. Name a folder that \`train --profile gait\` wrote.`);
   }
   const weights = await readWeights(dir, manifest);
-  return unlessDamaged(dir, () => gaitModelOf(descriptionSchema.parse(manifest), decodeWeights(weights)));
+  return unlessDamaged(dir, () =>
+    gaitModelOf(manifest.id, fusionsSchema.parse(manifest.fusions), decodeWeights(weights)),
+  );
 }

@@ -1,59 +1,77 @@
 import { dot } from '../learn/minimise.ts';
-import type { Architecture } from '../learn/network/architecture.ts';
 import type { Weights } from '../learn/network/weights.ts';
-import { softmax } from '../learn/statistics/summary.ts';
-import { perceptronOf } from './perceptron.ts';
-import { distinctionOf, populationOf } from './population.ts';
-import { bestFit, contourOf, toUnit } from './strides/align.ts';
-import { paceGap, withoutGyroscope, type Stride, type Wave } from './strides/stride.ts';
+import { mean, softmax, sum } from '../learn/statistics/summary.ts';
+import { cohortOf, PLACEMENTS } from './cohort.ts';
+import { embedderOf } from './embedding.ts';
+import { bestFit, contourOf } from './strides/align.ts';
+import { accelerationOf, paceGap, type Stride, type Wave } from './strides/stride.ts';
 import { traitsOf } from './traits.ts';
-
-/** Where a device is carried. The network's last outputs are their logits. */
-export const PLACEMENTS = ['trunk', 'leg', 'arm'] as const;
-export type Placement = (typeof PLACEMENTS)[number];
 
 /** What one model makes of a stride. */
 export interface Print {
   stride: Stride;
   embedding: Float32Array;
-  /** The chance of each placement. */
-  placements: Float32Array;
   contour: Wave;
-  distinction: Wave;
+  /** How like the cohort's nearest it is, by each of the two. A common stride is like anybody's. */
+  commonEmbedding: number;
+  commonContour: number;
+  /** The chance of each placement. */
+  placements: number[];
 }
 
 /** Reads a stride, with or without its rotation. */
 export type Reader = (stride: Stride, gyroscope: boolean) => Print;
 
-export function readerOf(architecture: Architecture, weights: Weights): Reader {
-  const network = perceptronOf(architecture, weights);
-  const population = populationOf(weights);
-  // A signature is compared again and again, and strides never change.
-  const known = [new WeakMap<Stride, Print>(), new WeakMap<Stride, Print>()];
-  return (given, gyroscope) => {
-    let print = known[Number(gyroscope)].get(given);
-    if (print) return print;
-    const stride = given.gyroscope && !gyroscope ? withoutGyroscope(given) : given;
-    const outputs = network(traitsOf(stride));
-    const contour = contourOf(stride.wave);
-    print = {
-      stride,
-      embedding: toUnit(outputs.slice(0, -PLACEMENTS.length)),
-      placements: softmax(outputs.slice(-PLACEMENTS.length)),
-      contour,
-      distinction: distinctionOf({ contour, period: stride.period }, population[Number(gyroscope)]),
-    };
-    known[Number(gyroscope)].set(given, print);
-    return print;
-  };
+/** Each has a network of its own, whose weights' names start so. */
+export const VIEWS = ['acceleration/', 'motion/'];
+
+/** Only prototypes of about this pace, and of these only the nearest by embedding, have their contours fitted. */
+const PACE_REACH = 0.45;
+const FITTED = 12;
+const NEIGHBOURS = 4;
+const VOTE_SHARPNESS = 12;
+
+const highest = (values: number[]) => mean(values.toSorted((a, b) => b - a).slice(0, NEIGHBOURS));
+
+export function readerOf(weights: Weights): Reader {
+  const views: Array<(stride: Stride) => Print> = [];
+  return (stride, gyroscope) => (views[Number(gyroscope)] ??= viewOf(weights, gyroscope))(stride);
 }
 
-/** The measures of likeness that are fused into one score. */
-export function cuesOf(a: Print, b: Print): number[] {
-  return [
-    dot(a.embedding, b.embedding),
-    bestFit(a.contour, b.contour).score,
-    bestFit(a.distinction, b.distinction).score,
-    Math.min(0.3, paceGap(a.stride, b.stride)),
-  ];
+function viewOf(weights: Weights, gyroscope: boolean): (stride: Stride) => Print {
+  const prefix = VIEWS[Number(gyroscope)];
+  const own = Object.entries(weights).filter(([name]) => name.startsWith(prefix));
+  const embed = embedderOf(
+    Object.fromEntries(own.map(([name, weight]) => [name.slice(prefix.length), weight])),
+  );
+  const shapesOf = (wave: Wave) => ({
+    embedding: embed(traitsOf(wave, gyroscope)),
+    contour: contourOf(gyroscope ? wave : accelerationOf(wave)),
+  });
+  const cohort = cohortOf(weights).map((prototype) => ({ ...prototype, ...shapesOf(prototype.wave) }));
+
+  function read(stride: Stride): Print {
+    const { embedding, contour } = shapesOf(stride.wave);
+    const paced = cohort.filter((prototype) => paceGap(prototype, stride) < PACE_REACH);
+    const nearest = (paced.length < FITTED ? cohort : paced)
+      .map((prototype) => ({ prototype, cosine: dot(embedding, prototype.embedding) }))
+      .toSorted((a, b) => b.cosine - a.cosine)
+      .slice(0, FITTED);
+    const fits = nearest.map(({ prototype }) => bestFit(contour, prototype.contour).score);
+    const votes = softmax(Float64Array.from(nearest, ({ cosine }, i) => VOTE_SHARPNESS * (cosine + fits[i])));
+    return {
+      stride,
+      embedding,
+      contour,
+      commonEmbedding: highest(nearest.map(({ cosine }) => cosine)),
+      commonContour: highest(fits),
+      placements: PLACEMENTS.map((placement) =>
+        sum(votes.filter((_, i) => nearest[i].prototype.placement === placement)),
+      ),
+    };
+  }
+
+  // A signature is compared again and again, and strides never change.
+  const known = new WeakMap<Stride, Print>();
+  return (stride) => known.get(stride) ?? known.set(stride, read(stride)).get(stride)!;
 }

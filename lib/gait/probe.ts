@@ -1,5 +1,5 @@
 // A recording by itself against a user's signatures, as `verify` and the evaluation compare them.
-import { judge, pooled, scoreOf, type Judgement } from './evidence.ts';
+import { judge, meanOf, scoreOf, type Judgement } from './evidence.ts';
 import type { GaitModel } from './model.ts';
 import { segmentsOf, type GaitWindow, type Piece } from './strides/segments.ts';
 
@@ -24,5 +24,8 @@ export function judgeProbe(
 ): Judgement & { similarity: number } {
   const scoresOf = (pieces: Piece[]) => pieces.map((piece) => scoreOf(model, piece, signatures));
   const judgement = judge(scoresOf(segments), falseAccusationRate);
-  return { ...judgement, similarity: judgement.similarity ?? (pooled(scoresOf(guessed)).similarity || 0) };
+  return {
+    ...judgement,
+    similarity: judgement.similarity ?? (meanOf(scoresOf(guessed), (score) => score.similarity) || 0),
+  };
 }

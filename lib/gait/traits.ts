@@ -1,91 +1,71 @@
-import { HARMONICS, ROW, type Stride, type Wave } from './strides/stride.ts';
-
-/** A part of a row, and the amplitude under which it is sensor noise. */
-interface Part {
-  at: number;
-  length: number;
-  floor: number;
-}
-
-const BOUNCE: Part = { at: 0, length: 2, floor: 0.03 };
-const SWAY: Part = { at: 2, length: 4, floor: 0.03 };
-const TWIST: Part = { at: 6, length: 2, floor: 0.006 };
-const TILT: Part = { at: 8, length: 4, floor: 0.006 };
-
-/** The harmonics that are strong enough for their phases to be steady. */
-const STRONG = 8;
-const BOUNCE_PAIRS = [
-  [1, 1],
-  [1, 2],
-  [1, 3],
-  [2, 2],
-  [2, 3],
-  [2, 4],
-  [2, 5],
-  [2, 6],
-  [2, 8],
-  [4, 4],
-];
-const LEVEL_PAIRS = [
-  [1, 2],
-  [2, 3],
-  [3, 4],
-  [1, 3],
-  [2, 4],
-  [3, 5],
-  [4, 6],
-  [5, 7],
-];
-
-export const TRAITS = 2 + 4 * HARMONICS + 5 * STRONG + 2 * BOUNCE_PAIRS.length + 4 * LEVEL_PAIRS.length;
+// What the network reads: numbers that are the same in every pose. A shift turns harmonic k by k times an angle,
+// so each product below multiplies and divides harmonics whose numbers cancel.
+import { range } from '../learn/statistics/summary.ts';
+import { emptyWave, HARMONICS, ROW, type Wave } from './strides/stride.ts';
 
 type Complex = [number, number];
+/** The path of one harmonic in the level plane. */
+type Orbit = [x: Complex, y: Complex];
 
-const times = (a: Complex, b: Complex): Complex => [a[0] * b[0] - a[1] * b[1], a[1] * b[0] + a[0] * b[1]];
+/** The harmonics that are strong enough for their orbits' shapes to be steady. */
+const STRONG = 8;
+/** The amplitudes under which there is only sensor noise, in m/s² and rad/s. */
+const [ACCELERATION_FLOOR, ROTATION_FLOOR] = [0.03, 0.006];
+
+const apart = (gap: number, from: number, to: number) =>
+  range(to - from + 1).map((i) => [from + i, from + i + gap]);
+const BOUNCE_PAIRS = [...apart(1, 1, 11), ...apart(2, 3, 10), [1, 3], [2, 4], [4, 8], [2, 8], [2, 10]].filter(
+  ([i, j]) => i !== 2 || j !== 3,
+);
+const ORBIT_PAIRS = [...apart(1, 1, 3), ...apart(2, 1, 10)];
+const TWIST_PAIRS = [...apart(1, 1, 5), ...apart(2, 1, 6)];
+
 const against = (a: Complex, b: Complex): Complex => [a[0] * b[0] + a[1] * b[1], a[1] * b[0] - a[0] * b[1]];
 const plus = (a: Complex, b: Complex, sign = 1): Complex => [a[0] + sign * b[0], a[1] + sign * b[1]];
+const inner = (a: Orbit, b: Orbit) => plus(against(a[0], b[0]), against(a[1], b[1]));
+const outer = (a: Orbit, b: Orbit) => plus(against(a[0], b[1]), against(a[1], b[0]), -1);
 
-function amplitude(wave: Wave, harmonic: number, { at, length, floor }: Part): number {
-  let power = 0;
-  for (let i = 0; i < length; i++) power += wave[(harmonic - 1) * ROW + at + i] ** 2;
-  return Math.sqrt(power) + floor;
+/** One sensor's harmonics, from 1: the logs of their strengths, and their upright and level parts at about unit size. */
+function partsOf(wave: Wave, offset: number, floor: number) {
+  const strengths: number[] = [];
+  const upright: Complex[] = [[1, 0]];
+  const level: Orbit[] = [[upright[0], upright[0]]];
+  for (let at = offset; at < wave.length; at += ROW) {
+    const up = Math.sqrt(wave[at] ** 2 + wave[at + 1] ** 2) + floor;
+    const across =
+      Math.sqrt(wave[at + 2] ** 2 + wave[at + 3] ** 2 + wave[at + 4] ** 2 + wave[at + 5] ** 2) + floor;
+    const part = (i: number, size: number): Complex => [wave[at + i] / size, wave[at + i + 1] / size];
+    strengths.push(Math.log(up), Math.log(across));
+    // A faint harmonic's phase is noise, so it counts for little.
+    upright.push(part(0, up + 2 * floor));
+    level.push([part(2, across), part(4, across)]);
+  }
+  return { strengths, upright, level };
 }
 
-/**
- * What the network reads: numbers that are the same in every pose. They are the harmonics' strengths, the
- * shapes of their level orbits, and their phases relative to each other.
- */
-export function traitsOf({ wave, period, gyroscope }: Stride): Float32Array {
-  const value = (harmonic: number, at: number): Complex => [
-    wave[(harmonic - 1) * ROW + at],
-    wave[(harmonic - 1) * ROW + at + 1],
-  ];
-  const x = (harmonic: number, { at }: Part) => value(harmonic, at);
-  const y = (harmonic: number, { at }: Part) => value(harmonic, at + 2);
-  const size = (harmonic: number, part: Part) => amplitude(wave, harmonic, part);
-  const inner = (i: number, a: Part, j: number, b: Part) =>
-    plus(against(x(i, a), x(j, b)), against(y(i, a), y(j, b)));
-  const bounce = (harmonic: number): Complex =>
-    times(x(harmonic, BOUNCE), [1 / (size(harmonic, BOUNCE) + 0.05), 0]);
+/** The harmonics' strengths, the shapes of their level orbits, and their phases relative to each other. */
+export function traitsOf(wave: Wave, gyroscope: boolean): Float32Array {
+  const { strengths: traits, upright: bounce, level: sway } = partsOf(wave, 0, ACCELERATION_FLOOR);
+  const add = (value: Complex) => traits.push(value[0], value[1]);
+  const addPhases = (pairs: number[][], between: (later: number, earlier: number) => Complex) => {
+    for (const [i, j] of pairs) add(against(between(j, i), bounce[j - i]));
+  };
+  const addOrbits = (orbits: Orbit[]) => {
+    for (let k = 1; k <= STRONG; k++) traits.push(Math.abs(against(orbits[k][0], orbits[k][1])[1]));
+    addPhases(ORBIT_PAIRS, (j, i) => inner(orbits[j], orbits[i]));
+  };
 
-  const traits = [gyroscope ? 0 : 1, 3 * Math.log(period)];
-  const add = (pair: Complex, scale = 1) => traits.push(pair[0] / scale, pair[1] / scale);
-  for (let k = 1; k <= HARMONICS; k++) {
-    // Amplitudes fall with the harmonic's number; taking that out centres them near zero.
-    for (const part of [BOUNCE, SWAY, TWIST, TILT]) {
-      traits.push(gyroscope || part.at < TWIST.at ? Math.log((size(k, part) * k) / (60 * part.floor)) : 0);
-    }
-    if (k > STRONG) continue;
-    const both = size(k, SWAY) * size(k, TILT);
-    add(plus(against(x(k, SWAY), y(k, TILT)), against(y(k, SWAY), x(k, TILT)), -1), both);
-    traits.push(Math.hypot(...inner(k, SWAY, k, TILT)) / both);
-    for (const part of [SWAY, TILT])
-      traits.push((2 * Math.abs(against(x(k, part), y(k, part))[1])) / size(k, part) ** 2);
-  }
-  for (const [i, j] of BOUNCE_PAIRS) add(against(times(bounce(i), bounce(j)), bounce(i + j)));
-  for (const part of [SWAY, TILT]) {
-    for (const [i, j] of LEVEL_PAIRS)
-      add(against(inner(j, part, i, part), bounce(j - i)), size(i, part) * size(j, part));
-  }
+  addPhases(BOUNCE_PAIRS, (j, i) => against(bounce[j], bounce[i]));
+  addOrbits(sway);
+  if (!gyroscope) return Float32Array.from(traits);
+
+  const { strengths, upright: twist, level: tilt } = partsOf(wave, ROW / 2, ROTATION_FLOOR);
+  traits.push(...strengths);
+  addOrbits(tilt);
+  addPhases(TWIST_PAIRS, (j, i) => against(twist[j], twist[i]));
+  for (let k = 1; k <= HARMONICS; k++) add(outer(sway[k], tilt[k]));
+  for (let k = 1; k <= STRONG; k++) traits.push(Math.hypot(...inner(sway[k], tilt[k])));
   return Float32Array.from(traits);
 }
+
+export const traitCount = (gyroscope: boolean): number => traitsOf(emptyWave(), gyroscope).length;

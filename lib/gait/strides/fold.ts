@@ -1,3 +1,4 @@
+import { argmax, mean, median } from '../../learn/statistics/summary.ts';
 import { MOTION } from '../../models/profile.ts';
 
 /** Accelerometer and gyroscope. */
@@ -12,11 +13,20 @@ const STRIDE_SECONDS: Record<Gait, [number, number]> = { walking: [0.76, 2.1], r
 /** How far one stride may differ in length from the others. */
 const PLAY = 0.12;
 
+/** The rows of a moving average: about a stride. */
+const AROUND = 56;
+const MOST_ROWS = 512;
+const [power, local, sums] = [
+  new Float32Array(MOST_ROWS),
+  new Float32Array(MOST_ROWS),
+  new Float64Array(MOST_ROWS + 1),
+];
+
 export interface Folded {
   /** The mean stride: one row a phase, one column a channel. */
   shape: Float32Array;
   seconds: number;
-  /** How alike the strides are, from 0 to 1. */
+  /** How alike the better strides are, from 0 to 1. */
   regularity: number;
 }
 
@@ -51,32 +61,44 @@ export function foldStrides(waveform: Float32Array, gait: Gait): Folded | undefi
   return {
     shape,
     seconds: rows / MOTION.rateHz,
-    regularity: likeness.reduce((a, b) => a + b) / likeness.length,
+    regularity: mean(likeness.toSorted((a, b) => b - a).slice(0, Math.ceil(0.6 * likeness.length))),
   };
 }
 
-/** Lightly smoothed and without its mean, with both sensors equally strong. */
+/**
+ * The rhythm alone: lightly smoothed, without the slow turning of the device, with both sensors equally strong,
+ * and with bursts such as a gesture cut down to the strength of the steps around them.
+ */
 function balanced(waveform: Float32Array): Float32Array {
-  const { length } = waveform;
-  const signal = new Float32Array(length);
-  const power = [0, 0];
-  for (let c = 0; c < CHANNELS; c++) {
-    let mean = 0;
-    for (let i = c; i < length; i += CHANNELS) mean += waveform[i];
-    mean /= length / CHANNELS;
-    let squares = 0;
-    for (let i = c + CHANNELS; i < length - CHANNELS; i += CHANNELS) {
-      const value = (waveform[i - CHANNELS] + waveform[i] + waveform[i + CHANNELS]) / 3 - mean;
-      signal[i] = value;
-      squares += value * value;
+  const rows = waveform.length / CHANNELS;
+  const signal = new Float32Array(waveform.length);
+  for (let first = 0; first < CHANNELS; first += 3) {
+    power.fill(0, 0, rows);
+    for (let c = first; c < first + 3; c++) {
+      averageAround(waveform, c, CHANNELS, rows);
+      for (let row = 1, i = CHANNELS + c; row < rows - 1; row++, i += CHANNELS) {
+        signal[i] = (waveform[i - CHANNELS] + waveform[i] + waveform[i + CHANNELS]) / 3 - local[row];
+        power[row] += signal[i] * signal[i];
+      }
     }
-    power[c < 3 ? 0 : 1] += squares;
-  }
-  for (let c = 0; c < CHANNELS; c++) {
-    const scale = 1 / Math.sqrt(power[c < 3 ? 0 : 1] + 1e-6);
-    for (let i = c; i < length; i += CHANNELS) signal[i] *= scale;
+    averageAround(power, 0, 1, rows);
+    const usual =
+      median(Array.from({ length: 9 }, (_, i) => local[Math.floor(((i + 0.5) * rows) / 9)])) + 1e-6;
+    for (let row = 0, i = first; row < rows; row++, i += CHANNELS) {
+      const scale = 1 / Math.sqrt(Math.max(usual, local[row]));
+      for (let axis = 0; axis < 3; axis++) signal[i + axis] *= scale;
+    }
   }
   return signal;
+}
+
+/** Fills `local` with a column's moving average. */
+function averageAround(values: Float32Array, column: number, width: number, rows: number): void {
+  for (let row = 0; row < rows; row++) sums[row + 1] = sums[row] + values[row * width + column];
+  for (let row = 0; row < rows; row++) {
+    const from = Math.max(0, Math.min(rows - AROUND, row - AROUND / 2));
+    local[row] = (sums[from + AROUND] - sums[from]) / AROUND;
+  }
 }
 
 function dot(a: Float32Array, from: number, b: Float32Array, to: number, length: number): number {
@@ -107,23 +129,25 @@ function periodOf(signal: Float32Array, gait: Gait): number | undefined {
   return best;
 }
 
-/** Where each stride begins, in fractional rows: the places that look like the start of the middle stride. */
+/** Where each stride begins, in fractional rows: the places that look like the start of the steadiest stride. */
 function cutsOf(signal: Float32Array, period: number): number[] {
   const rows = signal.length / CHANNELS;
   const length = period * CHANNELS;
   const play = Math.ceil(period * PLAY);
-  const middle = Math.floor((rows - period) / 2);
-  const pattern = signal.slice(middle * CHANNELS, middle * CHANNELS + length);
+  const starts = [0.5, 0.25, 0.75, 0, 1].map((share) => Math.floor(share * (rows - 2 * period)));
+  const anchor =
+    starts[argmax(starts.map((row) => dot(signal, row * CHANNELS, signal, row * CHANNELS + length, length)))];
+  const pattern = signal.slice(anchor * CHANNELS, anchor * CHANNELS + length);
   // A stride is matched by the rows around its start, so the last cut needs only half a stride beyond it.
   const lead = period >> 1;
-  const cuts = [middle + lead];
+  const cuts = [anchor + lead];
   const fit = (row: number) => {
     const skipped = Math.max(0, -row) * CHANNELS;
     const overlap = Math.min(length, signal.length - row * CHANNELS) - skipped;
     return dot(pattern, skipped, signal, row * CHANNELS + skipped, overlap);
   };
   for (const step of [period, -period]) {
-    for (let row = middle + step; row + lead > play + 1 && row + lead < rows - play - 2; row += step) {
+    for (let row = anchor + step; row + lead > play + 1 && row + lead < rows - play - 2; row += step) {
       const fits = Array.from({ length: 2 * play + 3 }, (_, i) => fit(row - play - 1 + i));
       const peak = fits.indexOf(Math.max(...fits.slice(1, -1)), 1);
       const bend = fits[peak - 1] - 2 * fits[peak] + fits[peak + 1];

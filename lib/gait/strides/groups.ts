@@ -3,7 +3,7 @@ import type { Piece } from './segments.ts';
 import { emptyWave, paceGap } from './stride.ts';
 
 /** Strides that fit this well, at paces this close, are one way of moving. Two people's hardly ever do. */
-const SAME_FIT = 0.8;
+const SAME_FIT = 0.85;
 const SAME_PACE = 0.08;
 
 /** Adds a piece to the group that it belongs to, or as a new one. Gives the `most` longest, longest first. */

@@ -13,6 +13,10 @@ export interface Piece {
   stairs: boolean;
 }
 
+/** Under this regularity a mean stride is mostly noise. */
+const STEADY = 0.6;
+export const isSteady = ({ stride }: Piece): boolean => stride.regularity >= STEADY;
+
 export interface Segment extends Piece {
   start: number;
   end: number;

@@ -21,6 +21,9 @@ export interface Stride {
   gyroscope: boolean;
 }
 
+/** In rad/s. A gyroscope that shows less on a moving body is dead, or was filled with zeros. */
+const FAINTEST_ROTATION = 0.03;
+
 export const COS = Float64Array.from({ length: PHASES }, (_, i) => Math.cos((2 * Math.PI * i) / PHASES));
 export const SIN = Float64Array.from({ length: PHASES }, (_, i) => Math.sin((2 * Math.PI * i) / PHASES));
 
@@ -52,7 +55,9 @@ export function strideOf(waveform: Float32Array, gait: Gait, gyroscope: boolean)
       }
     }
   }
-  return wave.every(Number.isFinite) ? { gait, wave, period, regularity, gyroscope } : undefined;
+  const turns = wave.some((value, i) => i % ROW >= CHANNELS && Math.abs(value) > FAINTEST_ROTATION);
+  if (!wave.every(Number.isFinite)) return undefined;
+  return { gait, wave: turns ? wave : accelerationOf(wave), period, regularity, gyroscope: turns };
 }
 
 /** Up, which is where a stride's mean acceleration points, and two level axes. */
@@ -71,12 +76,8 @@ const cross = (a: number[], b: number[]) => [
   a[0] * b[1] - a[1] * b[0],
 ];
 
+/** The wave as a device without a gyroscope would have seen it. */
 export const accelerationOf = (wave: Wave): Wave => wave.map((value, i) => (i % ROW < CHANNELS ? value : 0));
-
-/** The stride as a device without a gyroscope would have seen it. */
-export function withoutGyroscope(stride: Stride): Stride {
-  return { ...stride, gyroscope: false, wave: accelerationOf(stride.wave) };
-}
 
 /** Upward acceleration over one stride, in m/s² without gravity. */
 export function bounceOf(wave: Wave): number[] {

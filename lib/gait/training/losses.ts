@@ -3,30 +3,23 @@ import * as tf from '@tensorflow/tfjs-core';
 export const LOSSES = ['margin', 'contrastive'] as const;
 export type Loss = (typeof LOSSES)[number];
 
-const SCALE = 16;
-const MARGIN = 0.2;
+const SCALE = 30;
+const MARGIN = 0.1;
 /** Two people's embeddings are pushed apart until they are this far from each other. */
 const APART = 1.2;
 
 export const unit = (rows: tf.Tensor): tf.Tensor2D =>
   tf.div(rows, tf.sqrt(tf.add(tf.sum(tf.square(rows), 1, true), 1e-8)));
 
-function oneHot(targets: number[], classes: number): tf.Tensor2D {
-  const values = new Float32Array(targets.length * classes);
-  targets.forEach((target, i) => (values[i * classes + target] = 1));
-  return tf.tensor2d(values, [targets.length, classes]);
-}
-
-export function crossEntropy(logits: tf.Tensor2D, targets: number[], margin = 0): tf.Scalar {
-  const truth = oneHot(targets, logits.shape[1]);
-  const chances = tf.logSoftmax(tf.sub(logits, tf.mul(truth, margin)));
-  return tf.div(tf.sum(tf.mul(truth, chances)), -targets.length);
-}
-
 /** Each embedding must be nearer to its own person's centre than to any other, by a margin of the cosine. */
 export function marginLoss(embeddings: tf.Tensor2D, centres: tf.Tensor, targets: number[]): tf.Scalar {
+  const classes = centres.shape[0];
+  const marks = new Float32Array(targets.length * classes);
+  targets.forEach((target, i) => (marks[i * classes + target] = 1));
+  const truth = tf.tensor2d(marks, [targets.length, classes]);
   const cosines = tf.matMul(embeddings, unit(centres), false, true);
-  return crossEntropy(tf.mul(cosines, SCALE), targets, SCALE * MARGIN);
+  const chances = tf.logSoftmax(tf.mul(tf.sub(cosines, tf.mul(truth, MARGIN)), SCALE));
+  return tf.div(tf.sum(tf.mul(truth, chances)), -targets.length);
 }
 
 /** Over all pairs of a batch, one person's embeddings are pulled together and two people's pushed apart. */

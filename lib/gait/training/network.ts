@@ -1,27 +1,21 @@
 import * as tf from '@tensorflow/tfjs-core';
+import { CholeskyDecomposition, inverse, Matrix } from 'ml-matrix';
 import { initialWeights, type Architecture } from '../../learn/network/architecture.ts';
-import { forward } from '../../learn/network/network.ts';
+import { loadBackend } from '../../learn/network/backend.ts';
+import { forward, type Tensors } from '../../learn/network/network.ts';
 import { trainNetwork } from '../../learn/network/train.ts';
+import { valuesOf } from '../../learn/network/values.ts';
 import type { Weights } from '../../learn/network/weights.ts';
-import { groupBy, range } from '../../learn/statistics/summary.ts';
+import { range } from '../../learn/statistics/summary.ts';
 import { Random } from '../../random.ts';
-import { PLACEMENTS } from '../print.ts';
-import { TRAITS, traitsOf } from '../traits.ts';
-import { varied } from './augment.ts';
-import type { Walk } from './corpus.ts';
-import { contrastiveLoss, crossEntropy, marginLoss, unit, type Loss } from './losses.ts';
+import { contrastiveLoss, marginLoss, unit, type Loss } from './losses.ts';
 
-const EMBEDDING = 64;
+const HIDDEN = 24;
 const PAIRS_A_BATCH = 64;
-
-export const ARCHITECTURE: Architecture = {
-  rows: 0,
-  channels: 0,
-  extras: TRAITS,
-  convolutions: [],
-  hidden: [192],
-  outputs: EMBEDDING + PLACEMENTS.length,
-};
+/** How far the correlations within a person are drawn towards none. */
+const SHRINKAGE = 0.2;
+/** Whitened traits vary by about one within a person, and by as much again between people. */
+const INPUT_SCALE = 0.7;
 
 export interface Recipe {
   seed: number;
@@ -29,49 +23,100 @@ export interface Recipe {
   loss: Loss;
 }
 
-/** Trains the siamese network. A class is one person's walk, or run, at one placement. */
-export async function fitNetwork(
-  walks: Walk[],
-  { seed, steps, loss }: Recipe,
-  onStep: (done: number) => void,
-): Promise<Weights> {
-  const examples = walks.flatMap(({ person, placement, segments }) =>
-    segments.filter(({ stairs }) => !stairs).map(({ stride }) => ({ person, placement, stride })),
-  );
-  const classes = [
-    ...groupBy(examples, ({ person, placement, stride }) => `${person} ${placement} ${stride.gait}`).values(),
-  ];
-  const start = new Random(seed);
-  const values = Float32Array.from({ length: classes.length * EMBEDDING }, () => start.normal(0, 0.1));
+const blockOf = (size: number): Architecture => ({
+  rows: 0,
+  channels: 0,
+  extras: size,
+  convolutions: [],
+  hidden: [HIDDEN],
+  outputs: size,
+});
 
-  const { centres: _centres, ...weights } = await trainNetwork({
-    weights: {
-      ...initialWeights(ARCHITECTURE, start),
-      centres: { shape: [classes.length, EMBEDDING], values },
-    },
+function stacked(rows: Float32Array[]): tf.Tensor2D {
+  const values = new Float32Array(rows.length * rows[0].length);
+  rows.forEach((row, i) => values.set(row, i * row.length));
+  return tf.tensor2d(values, [rows.length, rows[0].length]);
+}
+
+function centreOf(rows: Float32Array[]): Float32Array {
+  const centre = new Float32Array(rows[0].length);
+  for (const row of rows) for (let i = 0; i < row.length; i++) centre[i] += row[i] / rows.length;
+  return centre;
+}
+
+/** The embeddings of whitened traits, as a tensor that gradients flow through. */
+export const embeddingsOf = (tensors: Tensors, inputs: Float32Array[]): tf.Tensor2D =>
+  unit(tf.add(stacked(inputs), forward(blockOf(inputs[0].length), tensors, inputs)));
+
+/**
+ * The layer after which one person's traits vary alike in every direction. It has a closed form, and unlike a
+ * layer learnt by descent it keeps the directions that only people outside the training sets differ in.
+ */
+function whiteningOf(classes: Float32Array[][]): Weights {
+  const centres = classes.map(centreOf);
+  const residuals = classes.flatMap((rows, k) =>
+    rows.map((row) => row.map((value, i) => value - centres[k][i])),
+  );
+  const size = centres[0].length;
+  const products = valuesOf(() => {
+    const all = stacked(residuals);
+    return tf.matMul(all, all, true, false);
+  });
+  const within = new Matrix(size, size);
+  for (let i = 0; i < size; i++) {
+    for (let j = 0; j <= i; j++) {
+      const covariance = products[i * size + j] / residuals.length;
+      within
+        .set(i, j, i === j ? covariance + 1e-4 : (1 - SHRINKAGE) * covariance)
+        .set(j, i, within.get(i, j));
+    }
+  }
+  const kernel = inverse(new CholeskyDecomposition(within).lowerTriangularMatrix)
+    .transpose()
+    .mul(INPUT_SCALE);
+  const bias = Matrix.rowVector([...centreOf(centres)])
+    .mmul(kernel)
+    .neg();
+  return {
+    'whitening.kernel': { shape: [size, size], values: Float32Array.from(kernel.to1DArray()) },
+    'whitening.bias': { shape: [size], values: Float32Array.from(bias.to1DArray()) },
+  };
+}
+
+/** Trains the siamese network on each class's traits. */
+export async function fitNetwork(classes: Float32Array[][], { seed, steps, loss }: Recipe): Promise<Weights> {
+  await loadBackend();
+  const whitening = whiteningOf(classes);
+  const size = classes[0][0].length;
+  const { 'whitening.kernel': kernel, 'whitening.bias': bias } = whitening;
+  const white = classes.map((rows) => {
+    const all = valuesOf(() =>
+      tf.add(tf.matMul(stacked(rows), tf.tensor(kernel.values, kernel.shape)), bias.values),
+    );
+    return rows.map((_, i) => all.subarray(i * size, (i + 1) * size));
+  });
+
+  const weights = initialWeights(blockOf(size), new Random(seed));
+  // The block starts as nothing, and weight decay draws it back there.
+  weights['output.kernel'].values.fill(0);
+  const values = Float32Array.from(white.flatMap((rows) => [...centreOf(rows)]));
+  const { centres: _centres, ...block } = await trainNetwork({
+    weights: { ...weights, centres: { shape: [classes.length, size], values } },
     steps,
     seed,
-    onStep,
-    learningRate: 0.004,
-    weightDecay: 0.3,
+    learningRate: 0.002,
+    weightDecay: 1,
     loss(tensors, random) {
-      const targets = range(PAIRS_A_BATCH)
-        .map(() => random.below(classes.length))
-        .flatMap((target) => [target, target]);
-      const batch = targets.map((target) => random.pick(classes[target]));
-      const inputs = batch.map(({ stride }) => traitsOf(varied(stride, random)));
-      const outputs = forward(ARCHITECTURE, tensors, inputs, { rate: 0.1, random });
-      const [raw, logits] = tf.split<tf.Tensor2D>(outputs, [EMBEDDING, PLACEMENTS.length], 1);
-      return tf.add(
-        loss === 'margin'
-          ? marginLoss(unit(raw), tensors.centres, targets)
-          : contrastiveLoss(unit(raw), targets),
-        crossEntropy(
-          logits,
-          batch.map(({ placement }) => PLACEMENTS.indexOf(placement)),
-        ),
+      const people = random.shuffle(range(classes.length)).slice(0, PAIRS_A_BATCH);
+      const targets = [...people, ...people];
+      const embeddings = embeddingsOf(
+        tensors,
+        targets.map((target) => random.pick(white[target])),
       );
+      return loss === 'margin'
+        ? marginLoss(embeddings, tensors.centres, targets)
+        : contrastiveLoss(embeddings, targets);
     },
   });
-  return weights;
+  return { ...whitening, ...block };
 }

@@ -5,46 +5,88 @@ import { MOTION } from '../../models/profile.ts';
 import { progressOf } from '../../progress.ts';
 import { Random } from '../../random.ts';
 import { FOLDS } from '../../recordings/datasets/index.ts';
-import type { Description } from '../model.ts';
-import { weightsOf } from '../population.ts';
-import { readerOf } from '../print.ts';
+import { Refusal } from '../../refusal.ts';
+import { cohortWeights } from '../cohort.ts';
+import { gaitModelOf, type GaitModel } from '../model.ts';
+import { readerOf, VIEWS } from '../print.ts';
 import { readCorpus, type Walk } from './corpus.ts';
-import { fitFusion, pairsOf, type Pair } from './fusion.ts';
-import { ARCHITECTURE, fitNetwork, type Recipe } from './network.ts';
-import { prototypesOf } from './prototypes.ts';
+import { classesOf } from './examples.ts';
+import { fitFusions, pairsOf } from './fusion.ts';
+import { fitNetwork, type Recipe } from './network.ts';
+import { habitsOf, prototypesOf } from './prototypes.ts';
 
-async function fitWeights(walks: Walk[], recipe: Recipe, job: string): Promise<Weights> {
-  const progress = progressOf(job);
-  const network = await fitNetwork(walks, recipe, (done) => progress(done / recipe.steps));
-  return { ...network, ...weightsOf(prototypesOf(walks)) };
+/** With fewer, a fold has no strangers to calibrate on. */
+const FEWEST_PEOPLE = 2 * FOLDS;
+
+type LeftOut = (item: Pick<Walk, 'set' | 'fold'>) => boolean;
+
+export interface Study {
+  /** Of everybody in the corpus. */
+  weights: Weights;
+  fusions: number[][];
+  /** For each fold, a model that was trained and calibrated without its people. */
+  withoutFold(fold: number): GaitModel;
 }
 
-/** For each fold, weights that never saw its people, and what they make of those people. */
-export async function crossValidate(
-  walks: Walk[],
-  recipe: Recipe,
-): Promise<Array<{ weights: Weights; pairs: Pair[] }>> {
-  const folds = [];
-  for (const fold of range(FOLDS)) {
-    const others = walks.filter((walk) => walk.fold !== fold);
-    const weights = await fitWeights(others, recipe, `Training without fold ${fold + 1} of ${FOLDS}`);
-    const own = walks.filter((walk) => walk.fold === fold);
-    folds.push({ weights, pairs: pairsOf(own, readerOf(ARCHITECTURE, weights), new Random(recipe.seed)) });
+/** Trains once without each fold and each set, calibrates on what those left out, and trains once on all. */
+export async function study(walks: Walk[], recipe: Recipe): Promise<Study> {
+  const people = new Set(walks.map(({ person }) => person)).size;
+  if (people < FEWEST_PEOPLE)
+    throw new Refusal(
+      `A gait model needs ${FEWEST_PEOPLE} people or more to train on, and the data has ${people}.`,
+    );
+  const random = new Random(recipe.seed);
+  const [classes, habits] = [classesOf(walks, random), habitsOf(walks)];
+
+  async function fit(isLeftOut: LeftOut): Promise<Weights> {
+    const weights = cohortWeights(prototypesOf(habits.filter((habit) => !isLeftOut(habit))));
+    for (const [view, prefix] of VIEWS.entries()) {
+      const traits = classes.filter((each) => !isLeftOut(each)).map((each) => each.traits[view]);
+      for (const [name, weight] of Object.entries(await fitNetwork(traits, recipe)))
+        weights[prefix + name] = weight;
+    }
+    return weights;
   }
-  return folds;
-}
 
-export const describe = (pairs: Pair[]): Omit<Description, 'id'> => ({
-  architecture: ARCHITECTURE,
-  fusions: [fitFusion(pairs, false), fitFusion(pairs, true)],
-});
+  const peopleOutside = (set: string) =>
+    new Set(walks.filter((walk) => walk.set !== set).map(({ person }) => person)).size;
+  const sets = [...new Set(walks.map(({ set }) => set))].filter((set) => peopleOutside(set) >= FEWEST_PEOPLE);
+  const splits = [
+    ...range(FOLDS).map(
+      (fold): LeftOut =>
+        (item) =>
+          item.fold === fold,
+    ),
+    ...sets.map(
+      (set): LeftOut =>
+        (item) =>
+          item.set === set,
+    ),
+  ];
+  const progress = progressOf('Training');
+  const runs: Array<{ weights: Weights; pairs: ReturnType<typeof pairsOf> }> = [];
+  for (const isLeftOut of splits) {
+    const weights = await fit(isLeftOut);
+    runs.push({ weights, pairs: pairsOf(walks.filter(isLeftOut), readerOf(weights), random) });
+    progress(runs.length / splits.length);
+  }
+  const pairs = runs.flatMap((run) => run.pairs);
+  return {
+    weights: await fit(() => false),
+    fusions: fitFusions(pairs),
+    withoutFold: (fold) =>
+      gaitModelOf(
+        `fold-${fold}`,
+        fitFusions(pairs.filter(({ folds }) => !folds.includes(fold))),
+        runs[fold].weights,
+      ),
+  };
+}
 
 /** Trains on everybody but the test people, writes the model, and gives its id. */
 export async function trainGait(data: string, out: string, recipe: Recipe): Promise<string> {
   await makeFolder(out);
-  const walks = readCorpus(data);
-  const pairs = (await crossValidate(walks, recipe)).flatMap((fold) => fold.pairs);
-  const weights = await fitWeights(walks, recipe, 'Training on all');
+  const { weights, fusions } = await study(readCorpus(data), recipe);
   const profile = { name: 'gait', ...MOTION, labels: [], exercise: [], stepping: [] };
-  return writeModel(out, { kind: 'gait', profile, recipe, ...describe(pairs) }, encodeWeights(weights));
+  return writeModel(out, { kind: 'gait', profile, recipe, fusions }, encodeWeights(weights));
 }

@@ -18,8 +18,8 @@ export function adapt(member: Member, piece: Piece): void {
   const { signatures, adapted, adaptedAt } = member.account!;
   const { now } = member.context;
   if (now < adaptedAt + HOUR || piece.seconds < FEWEST_SECONDS) return;
-  const { similarity, obstacle } = scoreOf(member.model, piece, signatures);
-  if (obstacle || similarity < STRONGLY_GENUINE) return;
+  const { logRatio, obstacle } = scoreOf(member.model, piece, signatures);
+  if (obstacle || logRatio < STRONGLY_GENUINE) return;
 
   // The older ones fade, so that a new way of moving can take the place of one that has ended.
   const faded = adapted.map((old) => ({ ...old, seconds: 0.9 * Math.min(old.seconds, MOST_SECONDS) }));

@@ -1,4 +1,5 @@
 // One person who enrols on several accounts could carry all their phones. Such an enrolment goes to review.
+import { fraudScoreOf } from '../../../lib/gait/evidence.ts';
 import type { GaitModel } from '../../../lib/gait/model.ts';
 import type { Stride } from '../../../lib/gait/strides/stride.ts';
 import { dot } from '../../../lib/learn/minimise.ts';
@@ -29,7 +30,7 @@ export function lookalikeStage(model: GaitModel): Stage<Entry> {
   const entryOf = (strides: Stride[]): Entry => ({
     model: model.id,
     strides,
-    embeddings: strides.map((stride) => model.embedding(stride)),
+    embeddings: strides.map((stride) => model.read(stride, false).embedding),
   });
 
   return {
@@ -59,7 +60,7 @@ export function lookalikeStage(model: GaitModel): Stage<Entry> {
           .slice(0, CANDIDATES)
           .flatMap(({ key, stride: theirs }) =>
             strides
-              .filter((mine) => mine.gait === theirs.gait && model.similarity(mine, theirs) >= needed)
+              .filter((mine) => mine.gait === theirs.gait && model.compare(mine, theirs).logRatio >= needed)
               .map((mine) => ({ other: key.slice(keyOf('').length), mine, theirs })),
           );
         state.set(keyOf(user), own);
@@ -67,7 +68,6 @@ export function lookalikeStage(model: GaitModel): Stage<Entry> {
 
         const [{ other, mine, theirs }] = matches;
         const [first, second] = plotsOf(['Enrolled stride', mine], ["The other account's stride", theirs]);
-        const fraudScoreOf = (evidence: number) => 1 / (1 + Math.exp(-evidence));
         context.send('findings', {
           type: 'Finding',
           user,
@@ -79,8 +79,8 @@ export function lookalikeStage(model: GaitModel): Stage<Entry> {
           model: model.id,
           check: 'enrolment',
           verdict: 'doubtful',
-          fraudScore: fraudScoreOf(model.similarity(mine, theirs)),
-          threshold: fraudScoreOf(needed),
+          fraudScore: fraudScoreOf(-model.compare(mine, theirs).logRatio),
+          threshold: fraudScoreOf(-needed),
           with: [...new Set(matches.map((match) => match.other))].toSorted(),
           evidence: {
             reasons: [

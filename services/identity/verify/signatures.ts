@@ -1,9 +1,8 @@
 // Enrolment, and every other change to a user's signatures.
 import { ADVISED_SECONDS, secondsOf, signaturesFrom } from '../../../lib/gait/enrolment.ts';
-import { PLACEMENTS } from '../../../lib/gait/print.ts';
+import { placementOf } from '../../../lib/gait/evidence.ts';
 import type { Piece } from '../../../lib/gait/strides/segments.ts';
 import { cadenceOf } from '../../../lib/gait/strides/stride.ts';
-import { argmax } from '../../../lib/learn/statistics/summary.ts';
 import { messageOf, Refusal } from '../../../lib/refusal.ts';
 import { MINUTE } from '../../../lib/time.ts';
 import type { Enrolment, SignatureChange } from '../../../schemas/records.ts';
@@ -127,7 +126,7 @@ export function announce(member: Member): Enrolment {
       source,
       created: Math.round(created),
       model,
-      placement: PLACEMENTS[argmax(member.model.placements(stride))],
+      placement: placementOf(member.model, stride),
       cadence: Math.round(cadenceOf(stride)),
     })),
   };

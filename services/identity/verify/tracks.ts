@@ -1,9 +1,8 @@
 // Follows each device's steps: windows become segments, and segments the verdict on a stretch.
-import { isSteady } from '../../../lib/gait/enrolment.ts';
 import { judge, scoreOf, type Judgement } from '../../../lib/gait/evidence.ts';
 import type { Gait } from '../../../lib/gait/strides/fold.ts';
 import { regroup } from '../../../lib/gait/strides/groups.ts';
-import { gather, segmentOf, type Segment } from '../../../lib/gait/strides/segments.ts';
+import { gather, isSteady, segmentOf, type Segment } from '../../../lib/gait/strides/segments.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
 import type { Movement } from '../../../schemas/records.ts';
 import { adapt } from './adaptation.ts';
