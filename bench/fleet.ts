@@ -13,8 +13,8 @@ const ACTIVITIES = ['walk', 'walk', 'run', 'still'] as const;
 
 /** Simulated people with a phone each, at 50 Hz, who walk half of the time, run a quarter and rest a quarter. */
 export class Fleet {
-  /** On the windows' grid, and in the past, so that a fleet may run faster than the clock. */
-  readonly start = Math.floor((Date.now() - HOUR) / HOP_MS) * HOP_MS;
+  /** Now, on the windows' grid. */
+  readonly start = Math.floor(Date.now() / HOP_MS) * HOP_MS;
   readonly users: string[];
   readonly #phones: Array<Generator<Chunk>>;
   /** How many seconds have been taken. */

@@ -5,9 +5,11 @@ import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { Refusal } from '../lib/refusal.ts';
 import { startStack, type Stack } from '../scripts/stack/stack.ts';
+import { noShared, publicSets } from '../test/support/shared.ts';
 import { commonJob } from './common-job.ts';
 import { enter, peer, truestride, type Contender, type Launch } from './contender.ts';
-import { installPeers } from './peers/install.ts';
+import { forestSeconds } from './forest.ts';
+import { installPeers, installPython } from './peers/install.ts';
 import { serve } from './processes.ts';
 import { costPerDevice, networkSecondsAWindow } from './stages.ts';
 import { wholePath } from './whole-path.ts';
@@ -84,6 +86,11 @@ const PARTS = {
     return { kafka };
   },
 
+  async forest(quick: boolean) {
+    const data = noShared ? undefined : publicSets('wle');
+    return { forestFitCpuSeconds: await forestSeconds((await installPython()).path, data, quick ? 3 : 5) };
+  },
+
   async fleets() {
     await costPerDevice(300, 120);
     const fleets: Record<number, object> = {};
@@ -92,7 +99,7 @@ const PARTS = {
   },
 };
 
-const QUICK_PARTS: Array<keyof typeof PARTS> = ['peers', 'embedded'];
+const QUICK_PARTS: Array<keyof typeof PARTS> = ['peers', 'embedded', 'forest'];
 const names = Object.keys(PARTS) as typeof QUICK_PARTS;
 
 const { quick, json, only } = new Command('npm run bench --')

@@ -65,8 +65,9 @@ async function signUp(fleet: Fleet, api: string) {
  * First all phones send. Then as many go on as half of one core can carry, and latency is measured.
  */
 export async function wholePath({ api, ingest, servers }: Deployment, devices: number) {
+  const { tokens, enrolmentMs } = await signUp(new Fleet(devices), api);
+  // Made only now: old samples would be a backlog, which ingest holds back under load.
   const fleet = new Fleet(devices);
-  const { tokens, enrolmentMs } = await signUp(fleet, api);
   const bodies = range(WARM_UP_SECONDS + FULL_SECONDS + HALF_SECONDS).map(() =>
     fleet.nextSecond().map((chunk) => Buffer.from(JSON.stringify(bodyOf(chunk)))),
   );
@@ -74,16 +75,16 @@ export async function wholePath({ api, ingest, servers }: Deployment, devices: n
   const sentAt = new Map(fleet.users.map((user): [string, number[]] => [user, []]));
   const delays: number[][] = bodies.map(() => []);
   let labels = 0;
+  let sending = new Set<string>();
   const parser = createParser({
     onEvent({ event, data }) {
       if (event !== 'activity') return;
       const { user, end }: Activity = JSON.parse(data);
       const second = fleet.secondThatReleases(end);
       const sent = sentAt.get(user)![second];
-      // Otherwise the phone has stopped, and its last windows were closed by the clock.
-      if (sent === undefined) return;
-      labels++;
-      delays[second].push(performance.now() - sent);
+      if (sending.has(user)) labels++;
+      // Otherwise the phone has paused, and its last windows were closed by the clock.
+      if (sent !== undefined) delays[second].push(performance.now() - sent);
     },
   });
   const live = await open(`${api}/v1/live?event=activity`, ADMIN_TOKEN);
@@ -93,6 +94,7 @@ export async function wholePath({ api, ingest, servers }: Deployment, devices: n
   async function stream(seconds: number, phones: number) {
     const [first, cpuBefore, labelsBefore, began] = [next, cpuSecondsOf(servers), labels, performance.now()];
     next += seconds;
+    sending = new Set(fleet.users.slice(0, phones));
     const part = bodies.slice(first, next).map((all) => all.slice(0, phones));
     await paced(part, (body, second, phone) => {
       sentAt.get(fleet.users[phone])![first + second] = performance.now();
