@@ -50,6 +50,10 @@ export function listRoutes(api: Api): void {
         tags,
         params: userParams,
         querystring: listQuery.extend({
+          exercise: z
+            .stringbool()
+            .optional()
+            .describe('Only the bouts that are exercise, or only the others.'),
           status: z
             .enum(['credited', 'pending', 'review', 'withheld', 'duplicate'])
             .optional()
@@ -58,13 +62,13 @@ export function listRoutes(api: Api): void {
         response: { 200: pageOf(recordSchema('BoutCredit')) },
       },
     },
-    async ({ params, caller, query: { status, ...query } }) => {
+    async ({ params, caller, query: { status, exercise, ...query } }) => {
       const wanted = (share: Share) => (status === 'pending' ? isPending(share) : share.status === status);
       const { items, next } = await listWhere(
         store,
         'BoutCredit',
         { ...query, ...params },
-        ({ shares }) => !status || shares.some(wanted),
+        (bout) => bout.exercise === (exercise ?? bout.exercise) && (!status || bout.shares.some(wanted)),
       );
       return { items: items.map((bout) => boutFor(caller, bout)), next };
     },

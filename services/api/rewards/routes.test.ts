@@ -42,6 +42,7 @@ afterAll(() => server.stop());
 test('filtered lists page without losing or repeating an item', async () => {
   const bouts = (query) => server.list(`/v1/users/ann/bouts?limit=1${query}`);
   expect((await bouts('')).map(({ status }) => status)).toEqual(['credited', 'withheld', 'pending']);
+  expect([(await bouts('&exercise=true')).length, (await bouts('&exercise=false')).length]).toEqual([3, 0]);
   expect(await bouts('&status=withheld')).toMatchObject([
     { start: lent.start, reason: 'impostor', threshold: 0.99 },
   ]);

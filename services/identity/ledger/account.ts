@@ -9,7 +9,7 @@ import type {
   Finding,
   LedgerEntry,
 } from '../../../schemas/records.ts';
-import type { Part, Tally } from './tally.ts';
+import type { Amount, Part, Tally } from './tally.ts';
 
 export type Policy = Pick<Settings, 'timeZone' | 'shadow' | 'pendingDays' | 'pendingPolicy' | 'appealDays'>;
 
@@ -94,6 +94,14 @@ export interface Account {
   packAt: number;
   closeAt: number;
 }
+
+/** The credit that no run has paid. It lies apart, under `user/owed`, so that a run need not open the accounts. */
+export interface Owed extends Amount {
+  /** Whether changes wait for the next posting. */
+  unposted: boolean;
+}
+
+export const OWED = 'owed';
 
 export function newAccount(opened: number): Account {
   return {

@@ -2,7 +2,15 @@ import { hull, overlap } from '../../../lib/rewards/spans.ts';
 import type { Context, State, UserRecord } from '../../../lib/runtime/stage.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
 import type { Plot } from '../../../schemas/records.ts';
-import { newAccount, type Account, type BookedFinding, type Change, type Policy } from './account.ts';
+import {
+  newAccount,
+  OWED,
+  type Owed,
+  type Account,
+  type BookedFinding,
+  type Change,
+  type Policy,
+} from './account.ts';
 import { Sheets } from './sheets.ts';
 
 /** Changes gather for this long, so that a bout and its findings are posted together. */
@@ -14,6 +22,14 @@ export const stateOf = <Value>(context: Context<unknown>) => context.state as St
 
 /** A user's account lies under their id, and the rest of their books under `user/...`. */
 export const isAccountKey = (key: string): boolean => !key.includes('/');
+
+/** The users, in order, who have a value under `user/name`. */
+export function usersWith(name: string, { state }: Context<unknown>): string[] {
+  const suffix = `/${name}`;
+  const users: string[] = [];
+  for (const key of state.keys()) if (key.endsWith(suffix)) users.push(key.slice(0, -suffix.length));
+  return users.toSorted();
+}
 
 /** One user's part of the ledger's state, for the length of one call. */
 export class Books {
@@ -50,6 +66,13 @@ export class Books {
     this.context.send(record.type === 'Alert' ? 'alerts' : 'ledger', record);
   }
 
+  /** To change in place. */
+  get owed(): Owed {
+    const [state, key] = [stateOf<Owed>(this.context), `${this.user}/${OWED}`];
+    if (!state.peek(key)) state.set(key, { ms: 0, steps: 0, unposted: false });
+    return state.get(key)!;
+  }
+
   plotsOf({ id }: BookedFinding): Plot[] {
     return stateOf<Plot[]>(this.context).peek(`${this.user}/plots/${id}`) ?? [];
   }
@@ -74,6 +97,7 @@ export class Books {
     if (alike && overlap(last, change)) Object.assign(last, hull(last, change));
     else account.changes.push(change);
     account.postAt = Math.min(account.postAt, this.now + POSTING_DELAY_MS);
+    this.owed.unposted = true;
     account.packAt = this.now + IDLE_MS;
     this.schedule();
   }

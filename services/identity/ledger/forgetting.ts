@@ -4,7 +4,7 @@ import type { Context } from '../../../lib/runtime/stage.ts';
 import { DAY } from '../../../lib/time.ts';
 import type { Evidence, Finding, Forget, Plot } from '../../../schemas/records.ts';
 import type { BookedFinding, Policy } from './account.ts';
-import { Books } from './books.ts';
+import { Books, usersWith } from './books.ts';
 import { reviseMatch } from './decisions.ts';
 import { sendAlert } from './incidents.ts';
 import { post } from './posting.ts';
@@ -14,17 +14,14 @@ const ERASED_PREFIX = `${NOBODY}erased/`;
 const IN_FLIGHT_MS = DAY;
 
 /** Marks the few accounts whose evidence names others, so that an erasure need not open the rest. */
-const NAMES_SUFFIX = '/names-others';
+const NAMES_OTHERS = 'names-others';
 
 export function noteNames({ user, with: others }: Finding, { state }: Context<unknown>): void {
-  if (others.length > 0) state.set(user + NAMES_SUFFIX, true);
+  if (others.length > 0) state.set(`${user}/${NAMES_OTHERS}`, true);
 }
 
 function booksNamingOthers(context: Context<unknown>, policy: Policy): Books[] {
-  const users: string[] = [];
-  for (const key of context.state.keys())
-    if (key.endsWith(NAMES_SUFFIX)) users.push(key.slice(0, -NAMES_SUFFIX.length));
-  return users.toSorted().map((user) => new Books(user, context, policy));
+  return usersWith(NAMES_OTHERS, context).map((user) => new Books(user, context, policy));
 }
 
 type IsErased = (user: string) => boolean;

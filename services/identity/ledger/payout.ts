@@ -4,10 +4,10 @@ import { idOf, NOBODY } from '../../../lib/rewards/names.ts';
 import type { Context } from '../../../lib/runtime/stage.ts';
 import { SECOND } from '../../../lib/time.ts';
 import type { Pay, Payout } from '../../../schemas/records.ts';
-import type { Account, Policy } from './account.ts';
-import { Books, stateOf, isAccountKey } from './books.ts';
+import { OWED, type Owed, type Policy } from './account.ts';
+import { Books, stateOf, usersWith } from './books.ts';
 import { post } from './posting.ts';
-import { credited, isEmpty, negate, total, type Amount } from './tally.ts';
+import { isEmpty, total, type Amount } from './tally.ts';
 
 /** Users paid at each tick. It bounds the memory of a run, and how long live results wait behind it. */
 export const USERS_A_TICK = 5000;
@@ -47,7 +47,7 @@ export function continueRun(key: string, context: Context<unknown>, policy: Poli
   const run = stateOf<Run>(context).get(key)!;
   const payout = key.slice(RUN_PREFIX.length);
   const { after } = run;
-  const left = after === null ? [] : usersOf(context).filter((user) => user > after);
+  const left = after === null ? [] : usersWith(OWED, context).filter((user) => user > after);
   const time = context.now;
   let rows = 0;
   for (const user of left.slice(0, USERS_A_TICK)) {
@@ -86,23 +86,13 @@ export function continueRun(key: string, context: Context<unknown>, policy: Poli
   }
 }
 
-function usersOf({ state }: Context<unknown>): string[] {
-  const users: string[] = [];
-  for (const key of state.keys()) if (isAccountKey(key)) users.push(key);
-  return users.toSorted();
-}
-
 const creditOf = ({ ms, steps }: Amount) => ({ creditedSeconds: ms / SECOND, creditedSteps: steps });
 
-/** Marks all of a user's credit as paid, and gives what that adds: less than nothing where credit was taken back. */
+/** Takes what a user is owed: less than nothing where paid credit was taken back. */
 function settle(user: string, context: Context<unknown>, policy: Policy): Amount | undefined {
-  const account = stateOf<Account>(context).peek(user)!;
-  if (account.changes.length > 0) post(new Books(user, context, policy));
-  // Apart from the account, so that a run does not put every account into the next checkpoint.
-  const [paid, key] = [stateOf<Amount>(context), `${user}/paid`];
-  const earned = credited(account.totals);
-  const owed = total([earned, negate(paid.peek(key) ?? total([]))]);
-  if (isEmpty(owed)) return undefined;
-  paid.set(key, earned);
-  return owed;
+  const [state, key] = [stateOf<Owed>(context), `${user}/${OWED}`];
+  if (state.peek(key)!.unposted) post(new Books(user, context, policy));
+  const owed = state.peek(key)!;
+  state.delete(key);
+  return isEmpty(owed) ? undefined : owed;
 }

@@ -8,7 +8,7 @@ import type { Books } from './books.ts';
 import { rowOf } from './bout-row.ts';
 import { dueOf, piecesOf, postingsOf } from './credit.ts';
 import { INCIDENT_GAP_MS, regroup, sendAlert } from './incidents.ts';
-import { ledgerFields, negate, tallyOf, type Tally } from './tally.ts';
+import { credited, ledgerFields, negate, tallyOf, total, type Tally } from './tally.ts';
 import { REACH_MS, verdictsOf } from './verdicts.ts';
 
 /** Exercise under way adds to one entry for this long, in place of an entry every few seconds. */
@@ -23,6 +23,7 @@ export function post(books: Books): void {
     .toSorted((a, b) => Number(b.cause === 'late-data') - Number(a.cause === 'late-data'));
   account.postAt = Infinity;
   if (changes.length === 0) return;
+  books.owed.unposted = false;
 
   const verdicts = new Map<BookedBout, ReturnType<typeof verdictsOf>>();
   const remembered = (bout: BookedBout) => {
@@ -70,6 +71,7 @@ export function enter(books: Books, postings: Posting[], change: Change): string
     if (tally.length === 0) return false;
     account.days[day] = tallyOf([...(account.days[day] ?? []), ...tally]);
     account.totals = tallyOf([...account.totals, ...tally]);
+    Object.assign(books.owed, total([books.owed, credited(tally)]));
     journal(books, day, tally, change);
     return true;
   });

@@ -110,10 +110,11 @@ describe('time', () => {
     ledger.add(walk, findingOf(walk, 'genuine'), cheat, findingOf(cheat, 'fraud'));
     const { id } = ledger.alerts()[0];
     ledger.wait(10 * DAY);
-    expect(ledger.snapshot.size).toBe(3);
+    const days = () => [...ledger.snapshot.keys()].filter((key) => /ann\/\d/.test(key));
+    expect(days()).toHaveLength(1);
     ledger.add(walk, findingOf(walk, 'genuine'));
     ledger.wait(91 * DAY);
-    expect([...ledger.snapshot.keys()]).toEqual(['ledger:ann']);
+    expect(new Set(ledger.snapshot.keys())).toEqual(new Set(['ledger:ann', 'ledger:ann/owed']));
     expect(ledger.decide('dismiss', { target: id })).toMatchObject({ status: 409, detail: /appeal/ });
     expect(ledger.pay('all')).toMatchObject([{ creditedSteps: 200 }]);
   });
