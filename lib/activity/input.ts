@@ -1,6 +1,8 @@
 import type { Signal } from '../models/model.ts';
+import { pooled } from '../signal/floats.ts';
 import { bodyFrame } from './frame.ts';
 import {
+  addAutocorrelation,
   along,
   centre,
   lengthOf,
@@ -54,8 +56,9 @@ export const INPUTS = {
         along(axes, frame[1]),
         along(axes, frame[2]),
       ];
-      const framed = { ...parts, motion: inFrame(parts.motion), rotation: inFrame(parts.rotation) };
-      return encode(framed, ANY_DEVICE, [hasGravity ? 0 : 2]);
+      parts.motion = inFrame(parts.motion);
+      parts.rotation = inFrame(parts.rotation);
+      return encode(parts, ANY_DEVICE, [hasGravity ? 0 : 2]);
     },
   },
   /** For a device that is fixed to the body, where its tilt tells the posture. */
@@ -75,26 +78,26 @@ export const INPUTS = {
 
 export type InputName = keyof typeof INPUTS;
 
-/** One channel of a six-channel window at half its rate. */
-export function halved(waveform: Float32Array, channel: number): Float32Array {
-  const result = new Float32Array(waveform.length / 12);
-  for (let row = 0, at = channel; row < result.length; row++, at += 12) {
-    result[row] = (waveform[row > 0 ? at - 6 : at] + 2 * waveform[at] + waveform[at + 6]) / 4;
-  }
-  return result;
+/** The sensor that starts at column `first` of a six-channel window, at half its rate. */
+export function halved(waveform: Float32Array, first: number): Axes {
+  const axis = (channel: number) => {
+    const result = pooled(Float32Array, waveform.length / 12);
+    for (let row = 0, at = channel, before = waveform[at]; row < result.length; row++, at += 12) {
+      const after = waveform[at + 6];
+      result[row] = (before + 2 * waveform[at] + after) / 4;
+      before = after;
+    }
+    return result;
+  };
+  return [axis(first), axis(first + 1), axis(first + 2)];
 }
 
 function partsOf({ waveform, missing }: Signal): Parts {
-  const sensor = (first: number): Axes => [
-    halved(waveform, first),
-    halved(waveform, first + 1),
-    halved(waveform, first + 2),
-  ];
-  const motion = sensor(0);
-  const force = lengths(...motion);
+  const motion = halved(waveform, 0);
+  const force = lengths(motion);
   centre(force);
   const mean = vectorOf((axis) => centre(motion[axis]));
-  const rotation = sensor(3);
+  const rotation = halved(waveform, 3);
   // Some apps fill the columns of a gyroscope that is not there with zeros.
   const hasGyroscope = missing.length === 0 && rotation.some((axis) => axis.some((value) => value !== 0));
   return { motion, rotation, force, mean, hasGyroscope };
@@ -106,35 +109,37 @@ function encode(
   own: number[],
 ): Float32Array {
   const [motionFloor, rotationFloor] = floors;
-  const channels = [...motion, force, ...rotation];
+  const channels = [motion[0], motion[1], motion[2], force, rotation[0], rotation[1], rotation[2]];
   const powers = channels.map((channel) => meanProduct(channel, channel));
   const motionLevel = Math.sqrt((powers[0] + powers[1] + powers[2]) / 3 + motionFloor ** 2);
   const rotationLevel = Math.sqrt((powers[4] + powers[5] + powers[6]) / 3 + rotationFloor ** 2);
 
-  const input = new Float32Array(ROWS * CHANNELS + SHARED_EXTRAS + own.length);
-  const extras = [hasGyroscope ? 0 : 2];
-  channels.forEach((channel, c) => {
-    const [level, floor] = c < 4 ? [motionLevel, motionFloor] : [rotationLevel, rotationFloor];
-    for (let row = 0; row < ROWS; row++) input[row * CHANNELS + c] = channel[row] / level;
+  const input = pooled(Float32Array, ROWS * CHANNELS + SHARED_EXTRAS + own.length);
+  let extra = ROWS * CHANNELS;
+  input[extra++] = hasGyroscope ? 0 : 2;
+  for (let c = 0; c < CHANNELS; c++) {
+    const channel = channels[c];
+    const scale = 1 / (c < 4 ? motionLevel : rotationLevel);
+    const floor = c < 4 ? motionFloor : rotationFloor;
+    for (let row = 0; row < ROWS; row++) input[row * CHANNELS + c] = channel[row] * scale;
     const power = powers[c] + (floor / 10) ** 2;
-    const read = c < 4 || hasGyroscope;
-    extras.push(
-      read ? Math.log(power / floor ** 2) / 4 - 0.5 : 0,
-      (2 * (powers[c] - meanProduct(channel, channel, 1))) / power,
-    );
-  });
-  extras.push(...repetition([force], motionFloor), ...repetition(motion, motionFloor), ...own);
-  input.set(extras, ROWS * CHANNELS);
+    input[extra++] = c < 4 || hasGyroscope ? Math.log(power / floor ** 2) / 4 - 0.5 : 0;
+    input[extra++] = (2 * (powers[c] - meanProduct(channel, channel, 1))) / power;
+  }
+  for (const values of [repetition([force], motionFloor), repetition(motion, motionFloor), own]) {
+    for (const value of values) input[extra++] = value;
+  }
   return input;
 }
 
 /** The highest autocorrelation within each range of periods. */
 function repetition(channels: Float32Array[], floor: number): number[] {
-  const at = (lag: number) => channels.reduce((sum, channel) => sum + meanProduct(channel, channel, lag), 0);
-  const power = at(0) + floor ** 2;
+  const sums = pooled(Float64Array, PERIODS.at(-1)!);
+  for (const channel of channels) addAutocorrelation(sums, channel, 1);
+  const power = sums[0] + floor ** 2;
   return PERIODS.slice(1).map((longest, i) => {
     let best = -Infinity;
-    for (let lag = PERIODS[i]; lag < longest; lag++) best = Math.max(best, at(lag));
+    for (let lag = PERIODS[i]; lag < longest; lag++) best = Math.max(best, sums[lag]);
     return (2 * best) / power - 0.5;
   });
 }

@@ -1,8 +1,10 @@
-import { argmax, mean, range, sum } from '../learn/statistics/summary.ts';
+import { argmax, sum } from '../learn/statistics/summary.ts';
 import { MOTION } from '../models/profile.ts';
+import { pooled } from '../signal/floats.ts';
+import { peakOffset } from '../signal/peak.ts';
 import { column, magnitude } from '../signal/series.ts';
 import { halved } from './input.ts';
-import { centre, lengths, meanProduct } from './vectors.ts';
+import { addAutocorrelation, centre, lengths, meanProduct } from './vectors.ts';
 
 // These read a few seconds of a phone's six channels. A stride is two steps.
 
@@ -25,43 +27,38 @@ const LEAST_LIKENESS = -0.2;
  */
 export function strideSeconds(waveform: Float32Array, running: boolean): number | undefined {
   const { shortest, usual, longest } = running ? RUN : WALK;
-  const channels = range(6).map((channel) => halved(waveform, channel));
-  const force = lengths(channels[0], channels[1], channels[2]);
-  const likeness = likenessOf([channels.slice(0, 3), channels.slice(3)]);
-  const bounce = likenessOf([[force]]);
+  const acceleration = halved(waveform, 0);
+  const force = lengths(acceleration);
+  const lastLag = Math.floor(Math.min(longest * HALF_RATE_HZ, 0.7 * force.length));
+  const bounce = likenessOf([[force]], Math.ceil(lastLag / 2));
+  const likeness = likenessOf([acceleration, halved(waveform, 3)], lastLag + 1);
 
-  const lastLag = Math.min(longest * HALF_RATE_HZ, 0.7 * force.length);
   let best: { seconds: number; score: number } | undefined;
-  let lag = Math.floor(shortest * HALF_RATE_HZ);
-  for (let before = likeness(lag - 1), here = likeness(lag); lag <= lastLag; lag++) {
-    const after = likeness(lag + 1);
-    if (here > LEAST_LIKENESS && here > before && here >= after) {
-      const seconds = (lag + peakOffset(before, here, after)) / HALF_RATE_HZ;
-      const halves = [Math.floor(lag / 2), Math.ceil(lag / 2)];
-      const halfway = mean(halves.map(bounce)) - Math.max(0, ...halves.map(likeness));
-      const score = here + HALFWAY * halfway - UNUSUAL * Math.log2(seconds / usual) ** 2;
-      if (!best || score > best.score) best = { seconds, score };
-    }
-    [before, here] = [here, after];
+  for (let lag = Math.floor(shortest * HALF_RATE_HZ); lag <= lastLag; lag++) {
+    const here = likeness[lag];
+    if (here <= LEAST_LIKENESS || here <= likeness[lag - 1] || here < likeness[lag + 1]) continue;
+    const seconds = (lag + peakOffset(likeness[lag - 1], here, likeness[lag + 1])) / HALF_RATE_HZ;
+    const [below, above] = [Math.floor(lag / 2), Math.ceil(lag / 2)];
+    const halfway = (bounce[below] + bounce[above]) / 2 - Math.max(0, likeness[below], likeness[above]);
+    const score = here + HALFWAY * halfway - UNUSUAL * Math.log2(seconds / usual) ** 2;
+    if (!best || score > best.score) best = { seconds, score };
   }
   return best?.seconds;
 }
 
 /**
- * The autocorrelation at a lag, in which each sensor that moves counts the same. The channels are smoothed in
- * place, since the jolts of footfalls never line up exactly; after that, every other row says all.
+ * The autocorrelation up to a lag, in which each sensor that moves counts the same. The channels are smoothed in
+ * place, since the jolts of footfalls never line up exactly.
  */
-function likenessOf(sensors: Float32Array[][]): (lag: number) => number {
+function likenessOf(sensors: Float32Array[][], lastLag: number): Float64Array {
   const moving = sensors
     .map((axes) => ({ axes, power: sum(axes.map((axis) => meanProduct(smoothed(axis), axis))) }))
     .filter(({ power }) => power > 1e-6);
-  return (lag) => {
-    let total = 0;
-    for (const { axes, power } of moving) {
-      for (const axis of axes) total += meanProduct(axis, axis, lag, 2) / power;
-    }
-    return total / Math.max(1, moving.length);
-  };
+  const sums = pooled(Float64Array, 4 * Math.ceil((lastLag + 1) / 4));
+  for (const { axes, power } of moving) {
+    for (const axis of axes) addAutocorrelation(sums, axis, 1 / (power * moving.length));
+  }
+  return sums;
 }
 
 function smoothed(values: Float32Array): Float32Array {
@@ -114,7 +111,3 @@ function peakNear(middle: number, slack: number, heightAt: (lag: number) => numb
   const lag = middle - slack + top + peakOffset(heights[top - 1], heights[top], heights[top + 1]);
   return { lag, height: heights[top] };
 }
-
-/** Where the parabola through three heights peaks, from the middle one. */
-const peakOffset = (before: number, here: number, after: number): number =>
-  (before - after) / (2 * (before - 2 * here + after));

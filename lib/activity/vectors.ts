@@ -1,3 +1,5 @@
+import { pooled } from '../signal/floats.ts';
+
 export type Vector = [x: number, y: number, z: number];
 
 /** One sensor over a window: three rows of values, one for each axis. */
@@ -21,18 +23,43 @@ export const cross = (a: Vector, b: Vector): Vector => [
 ];
 
 /** The mean product of each value of `a` with the value of `b` that comes `lag` later. */
-export function meanProduct(a: Float32Array, b: Float32Array, lag = 0, every = 1): number {
+export function meanProduct(a: Float32Array, b: Float32Array, lag = 0): number {
   const count = a.length - lag;
-  // Two sums, so that one addition need not wait for the other.
-  let even = 0;
-  let odd = 0;
-  let i = 0;
-  for (; i + every < count; i += 2 * every) {
-    even += a[i] * b[i + lag];
-    odd += a[i + every] * b[i + every + lag];
+  let total = 0;
+  for (let i = 0; i < count; i++) total += a[i] * b[i + lag];
+  return total / count;
+}
+
+/**
+ * Adds to `sums[lag]`, for every lag, the values' mean product with themselves, times `weight`. It takes four lags
+ * in each pass, so the length of `sums` must be a multiple of four.
+ */
+export function addAutocorrelation(sums: Float64Array, values: Float32Array, weight: number): void {
+  const { length } = values;
+  for (let lag = 0; lag < sums.length; lag += 4) {
+    let sum0 = 0;
+    let sum1 = 0;
+    let sum2 = 0;
+    let sum3 = 0;
+    let back1 = 0;
+    let back2 = 0;
+    let back3 = 0;
+    for (let i = lag; i < length; i++) {
+      const value = values[i];
+      const back0 = values[i - lag];
+      sum0 += value * back0;
+      sum1 += value * back1;
+      sum2 += value * back2;
+      sum3 += value * back3;
+      back3 = back2;
+      back2 = back1;
+      back1 = back0;
+    }
+    sums[lag] += (weight * sum0) / (length - lag);
+    sums[lag + 1] += (weight * sum1) / (length - lag - 1);
+    sums[lag + 2] += (weight * sum2) / (length - lag - 2);
+    sums[lag + 3] += (weight * sum3) / (length - lag - 3);
   }
-  if (i < count) even += a[i] * b[i + lag];
-  return (even + odd) / Math.ceil(count / every);
 }
 
 /** Takes the mean out of the values, and gives it. */
@@ -45,8 +72,8 @@ export function centre(values: Float32Array): number {
 }
 
 /** The length of each reading. */
-export function lengths(...[x, y, z]: Axes): Float32Array {
-  const result = new Float32Array(x.length);
+export function lengths([x, y, z]: Axes): Float32Array {
+  const result = pooled(Float32Array, x.length);
   for (let i = 0; i < x.length; i++) result[i] = Math.sqrt(x[i] * x[i] + y[i] * y[i] + z[i] * z[i]);
   return result;
 }
@@ -54,7 +81,7 @@ export function lengths(...[x, y, z]: Axes): Float32Array {
 /** The part of each reading that lies along a direction. */
 export function along([x, y, z]: Axes, direction: Vector): Float32Array {
   const [dx, dy, dz] = direction;
-  const result = new Float32Array(x.length);
+  const result = pooled(Float32Array, x.length);
   for (let i = 0; i < x.length; i++) result[i] = dx * x[i] + dy * y[i] + dz * z[i];
   return result;
 }

@@ -1,16 +1,26 @@
+import { argmax } from '../../lib/learn/statistics/summary.ts';
 import { verdictOf, type Model } from '../../lib/models/model.ts';
-import { evidenceOf, hindsight, LATER_WINDOWS, nextBelief } from '../../lib/models/smoothing.ts';
+import {
+  confidenceIn,
+  evidenceOf,
+  hindsight,
+  LATER_WINDOWS,
+  nextBelief,
+} from '../../lib/models/smoothing.ts';
 import type { Features } from '../../schemas/records.ts';
 import type { OpenBout } from './bout.ts';
 
 /** A window that waits for later ones, with the label that it gets if none comes. */
 export interface Waiting extends Pick<Features, 'start' | 'end' | 'missing' | 'waveform'> {
   evidence: number[];
+  /** From this window and all before it. */
   belief: number[];
+  /** From the later ones too. */
+  chances: number[];
   label: string;
   confidence: number;
   /** The stride, where the window before has timed it for both. */
-  strideSeconds?: number;
+  strideSeconds: number | undefined;
 }
 
 /** Windows of one device that follow each other without a gap, all read by one model. */
@@ -36,27 +46,40 @@ export function extend(
   probabilities: Float32Array,
   { profile, smoothing }: Model,
 ): void {
-  const verdict = (chances: ArrayLike<number>) => verdictOf(profile, chances);
   const { start, end, missing, waveform } = window;
-  const added: Waiting = {
+  const { label, confidence } = verdictOf(profile, probabilities);
+  const evidence = smoothing ? evidenceOf(smoothing, probabilities) : [];
+  const belief = smoothing ? (run.belief = nextBelief(smoothing, run.belief, evidence)) : [];
+  run.waiting.push({
     start,
     end,
     missing,
     waveform,
-    evidence: [],
-    belief: [],
-    ...verdict(probabilities),
-  };
-  run.waiting.push(added);
+    evidence,
+    belief,
+    chances: belief,
+    label,
+    confidence,
+    strideSeconds: undefined,
+  });
   run.next++;
   if (!smoothing) return;
 
-  added.evidence = evidenceOf(smoothing, probabilities);
-  added.belief = run.belief = nextBelief(smoothing, run.belief, added.evidence);
-  run.waiting.forEach((waiting, i) => {
-    const later = run.waiting.slice(i + 1).map(({ evidence }) => evidence);
-    Object.assign(waiting, verdict(hindsight(smoothing, waiting.belief, later)));
-  });
+  const later = run.waiting.map((waiting) => waiting.evidence);
+  for (const waiting of run.waiting) {
+    later.shift();
+    waiting.chances = hindsight(smoothing, waiting.belief, later);
+    waiting.label = profile.labels[argmax(waiting.chances)];
+  }
+}
+
+/** Takes the first waiting window out of the run. */
+export function takeFirst({ waiting }: Run, { smoothing }: Model): Waiting {
+  const first = waiting.shift()!;
+  // A run that an earlier model left behind may have no chances.
+  if (smoothing && first.chances.length > 0)
+    first.confidence = confidenceIn(first.chances, smoothing.sharpness);
+  return first;
 }
 
 /** Whether the first waiting window has all the later ones that it may use. */

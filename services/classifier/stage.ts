@@ -14,7 +14,7 @@ import type { Context, Stage } from '../../lib/runtime/stage.ts';
 import { BACKLOG_MS, MINUTE, SECOND } from '../../lib/time.ts';
 import type { AnyRecord, Features } from '../../schemas/records.ts';
 import { addHop, continues, isDue, openBout, revise } from './bout.ts';
-import { extend, isRipe, type Run } from './run.ts';
+import { extend, isRipe, takeFirst, type Run } from './run.ts';
 import { gaitOf } from './steps.ts';
 
 /** A device that sends every ten seconds keeps its run, and a quiet one's last labels are out within fifteen. */
@@ -76,7 +76,8 @@ export async function classifierStage(
     const model = modelOf(models, state.profile);
     const { profile } = model;
     const gait = gaitOf(run.waiting, profile, gaitMeasures);
-    const { start, end, missing, waveform, label, confidence } = run.waiting.shift()!;
+    const window = takeFirst(run, model);
+    const { start, end, missing, waveform, label, confidence } = window;
 
     const first = Math.round(start / hopMs(profile));
     const hops = last ? Math.max(1, Math.floor(profile.windowSamples / profile.hopSamples)) : 1;
@@ -97,13 +98,38 @@ export async function classifierStage(
     }
     if (counted.length > MOST_RANGES) counted.shift();
 
-    const result = { user, device, start, end, label, confidence, steps, model: run.model };
-    if (enrolment === null) context.send('activities', { type: 'Activity', ...result });
-    if (model.id === run.model)
-      follow(model, state, run, { start, end, waveform, label, confidence }, context);
+    // Written out, since spreading shared fields would cost more than the smoothing.
+    if (enrolment === null) {
+      context.send('activities', {
+        type: 'Activity',
+        user,
+        device,
+        start,
+        end,
+        label,
+        confidence,
+        steps,
+        model: run.model,
+      });
+    }
+    if (model.id === run.model) follow(model, state, run, window, context);
     if (profile.exercise.includes(label)) {
-      const movement = { profile: profile.name, enrolment, missing, waveform, cadence: gait.cadence };
-      context.send('movement', { type: 'Movement', ...result, ...movement });
+      context.send('movement', {
+        type: 'Movement',
+        user,
+        device,
+        profile: profile.name,
+        enrolment,
+        start,
+        end,
+        missing,
+        waveform,
+        label,
+        confidence,
+        steps,
+        cadence: gait.cadence,
+        model: run.model,
+      });
     }
     if (run.bout && !last && isDue(run.bout, profile)) sendBout(state, run, context, true);
   }

@@ -27,7 +27,9 @@ export function examplesOf(profile: ActivityProfile, trials: Trial[], seed: numb
     for (let tries = 0; tries < MOST_TRIES; tries++) {
       const source = drawStretch(random);
       const drawn = recipe.draw(source, random);
-      if (drawn) return { input: INPUTS[recipe.input].of(drawn.window), labels: drawn.labels, source };
+      // A copy, or it would keep its whole slab in memory.
+      if (drawn)
+        return { input: INPUTS[recipe.input].of(drawn.window).slice(), labels: drawn.labels, source };
     }
     throw new Refusal('These recordings are too short or too broken to cut windows from.');
   }

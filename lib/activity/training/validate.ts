@@ -1,5 +1,5 @@
-import { argmax, mean, range, sum } from '../../learn/statistics/summary.ts';
-import { evidenceOf, hindsight, LATER_WINDOWS, nextBelief, type Smoothing } from '../../models/smoothing.ts';
+import { argmax, mean, range } from '../../learn/statistics/summary.ts';
+import { confidenceIn, smoothedRun } from '../../models/smoothing.ts';
 import { cutWindows } from '../../signal/windows.ts';
 import { fit } from './fit.ts';
 import { truthOf } from './sources.ts';
@@ -23,32 +23,18 @@ export async function validate(study: Study, job: string): Promise<Validation> {
   const answers = trials.flatMap((trial) => {
     const windows = [...cutWindows(model.profile, trial.tracks)];
     const probabilities = predict(windows.map((window) => model.features(window)));
-    return smoothed(model.smoothing!, probabilities).flatMap((chances, i) => {
+    return smoothedRun(model.smoothing!, probabilities).flatMap((chances, i) => {
       const truth = truthOf(study.profile, trial, windows[i]);
       return truth ? [{ chances, right: truth.labels.includes(model.profile.labels[argmax(chances)]) }] : [];
     });
   });
 
   const brierScore = (power: number) =>
-    mean(
-      answers.map(({ chances, right }) => {
-        const powers = chances.map((chance) => chance ** power);
-        return (Math.max(...powers) / sum(powers) - Number(right)) ** 2;
-      }),
-    );
+    mean(answers.map(({ chances, right }) => (confidenceIn(chances, power) - Number(right)) ** 2));
   const powers = range(24).map((i) => (i + 4) / 20);
   return {
     people: new Set(trials.map(({ person }) => person)).size,
     accuracy: mean(answers.map(({ right }) => Number(right))),
     sharpness: powers[argmax(powers.map((power) => -brierScore(power)))],
   };
-}
-
-function smoothed(smoothing: Smoothing, probabilities: Float32Array[]): number[][] {
-  const evidence = probabilities.map((each) => evidenceOf(smoothing, each));
-  let belief: number[] | undefined;
-  return evidence.map((own, i) => {
-    belief = nextBelief(smoothing, belief, own);
-    return hindsight(smoothing, belief, evidence.slice(i + 1, i + 1 + LATER_WINDOWS));
-  });
 }

@@ -3,7 +3,7 @@ import { fit, leavesOf, predictorOf, type Fitted, type PredictAll } from '../../
 import type { Learner } from '../../learn/learner.ts';
 import { bestSharpness, sharpened } from '../../learn/statistics/calibration.ts';
 import { groupBy, mean, median, range, sum } from '../../learn/statistics/summary.ts';
-import { evidenceOf, hindsight, LATER_WINDOWS, nextBelief, type Smoothing } from '../../models/smoothing.ts';
+import { smoothedRun, type Smoothing } from '../../models/smoothing.ts';
 import { Random } from '../../random.ts';
 import { inputsFor, inputsOf } from '../inputs/inputs.ts';
 import { filled, smoothingOf } from '../model.ts';
@@ -102,12 +102,8 @@ function smoothed(
 ): Float64Array[] {
   let run = 0;
   return [...groupBy(chances.keys(), (at) => (follows(at) ? run : ++run)).values()].flatMap((indexes) => {
-    const evidence = indexes.map((at) => evidenceOf(smoothing, chances[at]));
-    let belief: number[] | undefined;
-    return evidence.map((own, i) => {
-      belief = nextBelief(smoothing, belief, own);
-      return Float64Array.from(hindsight(smoothing, belief, evidence.slice(i + 1, i + 1 + LATER_WINDOWS)));
-    });
+    const own = indexes.map((at) => chances[at]);
+    return smoothedRun(smoothing, own).map((belief) => Float64Array.from(belief));
   });
 }
 
