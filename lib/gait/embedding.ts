@@ -3,10 +3,15 @@
 import type { Weights } from '../learn/network/weights.ts';
 import { toUnit } from './strides/align.ts';
 
+/** Where a device is carried. A last layer tells it from the embedding. */
+export const PLACEMENTS = ['trunk', 'leg', 'arm'] as const;
+export type Placement = (typeof PLACEMENTS)[number];
+export const ARM = PLACEMENTS.indexOf('arm');
+
 /** Turns traits into an embedding of unit length. */
 export type Embedder = (traits: Float32Array) => Float32Array;
 
-/** One of the layers `whitening`, `dense0` and `output`. */
+/** One of the layers `whitening`, `dense0`, `output` and `placement`. */
 export function layerOf(weights: Weights, name: string): (input: Float32Array) => Float32Array {
   const [kernel, bias] = [weights[`${name}.kernel`].values, weights[`${name}.bias`].values];
   const units = bias.length;

@@ -1,6 +1,6 @@
 import { sum } from '../learn/statistics/summary.ts';
 import { Refusal } from '../refusal.ts';
-import { obstacleBetween } from './evidence.ts';
+import { obstacleBetween, placementOf } from './evidence.ts';
 import type { GaitModel } from './model.ts';
 import { groupsOf } from './strides/groups.ts';
 import { isSteady, type Piece } from './strides/segments.ts';
@@ -11,7 +11,8 @@ export const ADVISED_SECONDS = 60;
 
 /** A briefer way of moving, beside a much longer one, is a corner or a stumble. */
 const LASTING_SECONDS = 12;
-const TWO_PEOPLE = -3;
+/** The log likelihood ratio that shows two people. One person's arm does many things. */
+const TWO_PEOPLE = { trunk: -2, leg: -2, arm: -6 };
 
 export const secondsOf = (pieces: Piece[]): number => sum(pieces.map(({ seconds }) => seconds));
 
@@ -34,7 +35,8 @@ export function signaturesFrom(model: GaitModel, pieces: Piece[]): Piece[] {
       .slice(i + 1)
       .find(
         (other) =>
-          !obstacleBetween(model, a, other) && model.compare(a.stride, other.stride).logRatio <= TWO_PEOPLE,
+          !obstacleBetween(model, a, other) &&
+          model.compare(a.stride, other.stride).logRatio <= TWO_PEOPLE[placementOf(model, a.stride)],
       );
     if (!b) continue;
     throw new Refusal(

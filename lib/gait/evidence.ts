@@ -3,7 +3,7 @@ import type { FraudScore } from '../../schemas/records.ts';
 import { dot } from '../learn/minimise.ts';
 import { argmax, groupBy, sum } from '../learn/statistics/summary.ts';
 import { SECOND } from '../time.ts';
-import { PLACEMENTS, type Placement } from './cohort.ts';
+import { ARM, PLACEMENTS, type Placement } from './embedding.ts';
 import type { Comparison, GaitModel } from './model.ts';
 import { isSteady, SEGMENT_MS, type Piece } from './strides/segments.ts';
 import { paceGap, type Stride } from './strides/stride.ts';
@@ -21,14 +21,16 @@ const TOO_LITTLE = 'Too little steady walking or running to compare.';
 
 const FAIR_PACE_GAP = 0.18;
 /** The chance, from which on two strides are taken to be from one placement. */
-const SAME_PLACEMENT = 0.1;
+const SAME_PLACEMENT = 0.35;
 /** Two people's swinging arms are more alike than this. A hand in a pocket, or with a bag, is not. */
 const SAME_SWING = 0.55;
+const MAYBE_ARM = 0.25;
 
 /** The segments of one outing share its shoes, ground and pocket, and so this much of their error. */
 const SHARED_ERROR = 0.4;
-/** The evidence from which steps are credited. */
-const GENUINE = 0.5;
+/** The evidence from which steps are credited, in a fair comparison and in any other. */
+const GENUINE = 0.3;
+const CLEARLY_GENUINE = 2;
 /** An active member's chances to be accused in a month. */
 const OUTINGS_A_MONTH = 30;
 
@@ -41,6 +43,7 @@ export interface Weighed {
 export interface Score extends Weighed {
   similarity: number;
   obstacle?: keyof typeof OBSTACLES;
+  onArm?: boolean;
 }
 
 export type Judgement = Pick<FraudScore, 'similarity' | 'fraudScore' | 'threshold' | 'verdict' | 'reasons'>;
@@ -80,7 +83,8 @@ export function scoreOf(model: GaitModel, piece: Piece, signatures: Piece[]): Sc
   const obstacle = obstacleBetween(model, piece, signature);
   const fair =
     !obstacle || signatures.some((other) => other !== signature && !obstacleBetween(model, piece, other));
-  return { similarity, logRatio, seconds, obstacle: fair ? undefined : obstacle };
+  const onArm = [piece, signature].some(({ stride }) => model.read(stride).placements[ARM] >= MAYBE_ARM);
+  return { similarity, logRatio, seconds, obstacle: fair ? undefined : obstacle, onArm };
 }
 
 export function meanOf<Item extends { seconds: number }>(
@@ -96,7 +100,7 @@ export const pooled = (scores: Weighed[]): Weighed => ({
 });
 
 /** The log likelihood ratio in the owner's favour. It grows with time, but ever more slowly. */
-export function evidenceOf({ logRatio, seconds }: Weighed): number {
+function evidenceOf({ logRatio, seconds }: Weighed): number {
   const segments = (seconds * SECOND) / SEGMENT_MS;
   return (logRatio * segments) / (1 + (segments - 1) * SHARED_ERROR);
 }
@@ -146,7 +150,7 @@ export function judge(scores: Score[], falseAccusationRate: number): Judgement {
   const evidence = obstacle === 'gait' ? 0 : evidenceOf(all);
   const steps = `${Math.round(all.seconds)} s of steps`;
   // Where the comparison is not fair, only a clear match counts.
-  if (evidence >= (obstacle ? -doubt : GENUINE))
+  if (evidence >= (obstacle ? CLEARLY_GENUINE : GENUINE))
     return judgement(similarity, evidence, `${steps} match the enrolled gait.`);
   if (obstacle) return judgement(similarity, 0, OBSTACLES[obstacle]);
   const finding =

@@ -1,6 +1,6 @@
 // How alike two strides are: by the network, and by their contours laid over each other.
 import { dot } from '../learn/minimise.ts';
-import { PLACEMENTS } from './cohort.ts';
+import { ARM } from './embedding.ts';
 import type { Print } from './print.ts';
 import { bestFit } from './strides/align.ts';
 import { paceGap } from './strides/stride.ts';
@@ -19,7 +19,6 @@ const CONTOUR_WEIGHT = 1.5;
 const UNDECIDED = 0.1;
 /** At this gap in pace, half of the difference between one person and two is gone. */
 const HALF_PACE_GAP = 0.25;
-const ARM = PLACEMENTS.indexOf('arm');
 
 const ramp = (value: number, from: number, to: number) =>
   Math.max(0.05, Math.min(1, (value - from) / (to - from)));

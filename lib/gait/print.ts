@@ -1,8 +1,8 @@
 import { dot } from '../learn/minimise.ts';
 import type { Weights } from '../learn/network/weights.ts';
-import { mean, softmax, sum } from '../learn/statistics/summary.ts';
-import { cohortOf, PLACEMENTS } from './cohort.ts';
-import { embedderOf } from './embedding.ts';
+import { mean, softmax } from '../learn/statistics/summary.ts';
+import { cohortOf } from './cohort.ts';
+import { embedderOf, layerOf } from './embedding.ts';
 import { bestFit, contourOf } from './strides/align.ts';
 import { accelerationOf, paceGap, type Stride, type Wave } from './strides/stride.ts';
 import { traitsOf } from './traits.ts';
@@ -16,7 +16,7 @@ export interface Print {
   commonEmbedding: number;
   commonContour: number;
   /** The chance of each placement. */
-  placements: number[];
+  placements: Float32Array;
 }
 
 /** Reads a stride, with or without its rotation. */
@@ -29,7 +29,6 @@ export const VIEWS = ['acceleration/', 'motion/'];
 const PACE_REACH = 0.45;
 const FITTED = 12;
 const NEIGHBOURS = 4;
-const VOTE_SHARPNESS = 12;
 
 const highest = (values: number[]) => mean(values.toSorted((a, b) => b - a).slice(0, NEIGHBOURS));
 
@@ -41,9 +40,8 @@ export function readerOf(weights: Weights): Reader {
 function viewOf(weights: Weights, gyroscope: boolean): (stride: Stride) => Print {
   const prefix = VIEWS[Number(gyroscope)];
   const own = Object.entries(weights).filter(([name]) => name.startsWith(prefix));
-  const embed = embedderOf(
-    Object.fromEntries(own.map(([name, weight]) => [name.slice(prefix.length), weight])),
-  );
+  const network = Object.fromEntries(own.map(([name, weight]) => [name.slice(prefix.length), weight]));
+  const [embed, place] = [embedderOf(network), layerOf(network, 'placement')];
   const shapesOf = (wave: Wave) => ({
     embedding: embed(traitsOf(wave, gyroscope)),
     contour: contourOf(gyroscope ? wave : accelerationOf(wave)),
@@ -58,16 +56,13 @@ function viewOf(weights: Weights, gyroscope: boolean): (stride: Stride) => Print
       .toSorted((a, b) => b.cosine - a.cosine)
       .slice(0, FITTED);
     const fits = nearest.map(({ prototype }) => bestFit(contour, prototype.contour).score);
-    const votes = softmax(Float64Array.from(nearest, ({ cosine }, i) => VOTE_SHARPNESS * (cosine + fits[i])));
     return {
       stride,
       embedding,
       contour,
       commonEmbedding: highest(nearest.map(({ cosine }) => cosine)),
       commonContour: highest(fits),
-      placements: PLACEMENTS.map((placement) =>
-        sum(votes.filter((_, i) => nearest[i].prototype.placement === placement)),
-      ),
+      placements: softmax(place(embedding)),
     };
   }
 

@@ -2,7 +2,7 @@ import { MOTION } from '../../models/profile.ts';
 import { readTrials, setsIn, type Trial } from '../../recordings/datasets/index.ts';
 import { Refusal } from '../../refusal.ts';
 import { cutWindows } from '../../signal/windows.ts';
-import type { Placement } from '../cohort.ts';
+import type { Placement } from '../embedding.ts';
 import { segmentsOf, type GaitWindow, type Segment } from '../strides/segments.ts';
 
 /** The sets' names for moving on foot. WISDM does not say which way its stairs go. */

@@ -10,7 +10,7 @@ const EXAMPLES_A_CLASS = 120;
 const STAIRS_SHARE = 0.15;
 
 /** One person's walk, or run, at one placement. */
-export interface Class extends Pick<Walk, 'set' | 'fold'> {
+export interface Class extends Pick<Walk, 'set' | 'fold' | 'placement'> {
   /** Varied strides' traits: without a gyroscope, and with one. */
   traits: Float32Array[][];
 }
@@ -34,9 +34,14 @@ export function classesOf(walks: Walk[], random: Random): Class[] {
       const { segment } = random.pick(stairs.length > 0 && random.chance(STAIRS_SHARE) ? stairs : level);
       return varied(segment.stride, random).wave;
     });
-    const { set, fold } = own[0].walk;
+    const { set, fold, placement } = own[0].walk;
     return [
-      { set, fold, traits: [false, true].map((gyroscope) => waves.map((wave) => traitsOf(wave, gyroscope))) },
+      {
+        set,
+        fold,
+        placement,
+        traits: [false, true].map((gyroscope) => waves.map((wave) => traitsOf(wave, gyroscope))),
+      },
     ];
   });
 }

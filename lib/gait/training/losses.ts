@@ -11,15 +11,20 @@ const APART = 1.2;
 export const unit = (rows: tf.Tensor): tf.Tensor2D =>
   tf.div(rows, tf.sqrt(tf.add(tf.sum(tf.square(rows), 1, true), 1e-8)));
 
-/** Each embedding must be nearer to its own person's centre than to any other, by a margin of the cosine. */
-export function marginLoss(embeddings: tf.Tensor2D, centres: tf.Tensor, targets: number[]): tf.Scalar {
-  const classes = centres.shape[0];
+/** The true class's logit must lead by `margin`. */
+export function crossEntropy(logits: tf.Tensor, targets: number[], margin = 0): tf.Scalar {
+  const classes = logits.shape[1]!;
   const marks = new Float32Array(targets.length * classes);
   targets.forEach((target, i) => (marks[i * classes + target] = 1));
   const truth = tf.tensor2d(marks, [targets.length, classes]);
-  const cosines = tf.matMul(embeddings, unit(centres), false, true);
-  const chances = tf.logSoftmax(tf.mul(tf.sub(cosines, tf.mul(truth, MARGIN)), SCALE));
+  const chances = tf.logSoftmax(tf.sub(logits, tf.mul(truth, margin)));
   return tf.div(tf.sum(tf.mul(truth, chances)), -targets.length);
+}
+
+/** Each embedding must be nearer to its own person's centre than to any other, by a margin of the cosine. */
+export function marginLoss(embeddings: tf.Tensor2D, centres: tf.Tensor, targets: number[]): tf.Scalar {
+  const cosines = tf.matMul(embeddings, unit(centres), false, true);
+  return crossEntropy(tf.mul(cosines, SCALE), targets, SCALE * MARGIN);
 }
 
 /** Over all pairs of a batch, one person's embeddings are pulled together and two people's pushed apart. */

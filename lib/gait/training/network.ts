@@ -8,7 +8,9 @@ import { valuesOf } from '../../learn/network/values.ts';
 import type { Weights } from '../../learn/network/weights.ts';
 import { range } from '../../learn/statistics/summary.ts';
 import { Random } from '../../random.ts';
-import { contrastiveLoss, marginLoss, unit, type Loss } from './losses.ts';
+import { PLACEMENTS } from '../embedding.ts';
+import type { Class } from './examples.ts';
+import { contrastiveLoss, crossEntropy, marginLoss, unit, type Loss } from './losses.ts';
 
 const HIDDEN = 24;
 const PAIRS_A_BATCH = 64;
@@ -16,6 +18,9 @@ const PAIRS_A_BATCH = 64;
 const SHRINKAGE = 0.2;
 /** Whitened traits vary by about one within a person, and by as much again between people. */
 const INPUT_SCALE = 0.7;
+
+/** Lets the placement layer reach confident answers within a short training. */
+const PLACEMENT_GAIN = 25;
 
 export interface Recipe {
   seed: number;
@@ -83,13 +88,18 @@ function whiteningOf(classes: Float32Array[][]): Weights {
   };
 }
 
-/** Trains the siamese network on each class's traits. */
-export async function fitNetwork(classes: Float32Array[][], { seed, steps, loss }: Recipe): Promise<Weights> {
+/** Trains the siamese network of one view. */
+export async function fitNetwork(
+  classes: Class[],
+  view: number,
+  { seed, steps, loss }: Recipe,
+): Promise<Weights> {
   await loadBackend();
-  const whitening = whiteningOf(classes);
-  const size = classes[0][0].length;
+  const traits = classes.map((each) => each.traits[view]);
+  const whitening = whiteningOf(traits);
+  const size = traits[0][0].length;
   const { 'whitening.kernel': kernel, 'whitening.bias': bias } = whitening;
-  const white = classes.map((rows) => {
+  const white = traits.map((rows) => {
     const all = valuesOf(() =>
       tf.add(tf.matMul(stacked(rows), tf.tensor(kernel.values, kernel.shape)), bias.values),
     );
@@ -100,8 +110,17 @@ export async function fitNetwork(classes: Float32Array[][], { seed, steps, loss 
   // The block starts as nothing, and weight decay draws it back there.
   weights['output.kernel'].values.fill(0);
   const values = Float32Array.from(white.flatMap((rows) => [...centreOf(rows)]));
-  const { centres: _centres, ...block } = await trainNetwork({
-    weights: { ...weights, centres: { shape: [classes.length, size], values } },
+  const zeros = (...shape: number[]) => ({ shape, values: new Float32Array(shape.reduce((a, b) => a * b)) });
+  const {
+    centres: _centres,
+    placing,
+    ...block
+  } = await trainNetwork({
+    weights: {
+      ...weights,
+      placing: zeros(size, PLACEMENTS.length),
+      centres: { shape: [classes.length, size], values },
+    },
     steps,
     seed,
     learningRate: 0.002,
@@ -113,10 +132,22 @@ export async function fitNetwork(classes: Float32Array[][], { seed, steps, loss 
         tensors,
         targets.map((target) => random.pick(white[target])),
       );
-      return loss === 'margin'
-        ? marginLoss(embeddings, tensors.centres, targets)
-        : contrastiveLoss(embeddings, targets);
+      const placements = targets.map((target) => PLACEMENTS.indexOf(classes[target].placement));
+      return tf.add(
+        loss === 'margin'
+          ? marginLoss(embeddings, tensors.centres, targets)
+          : contrastiveLoss(embeddings, targets),
+        crossEntropy(tf.mul(tf.matMul(embeddings, tensors.placing), PLACEMENT_GAIN), placements),
+      );
     },
   });
-  return { ...whitening, ...block };
+  return {
+    ...whitening,
+    ...block,
+    'placement.kernel': {
+      shape: placing.shape,
+      values: placing.values.map((value) => value * PLACEMENT_GAIN),
+    },
+    'placement.bias': zeros(PLACEMENTS.length),
+  };
 }

@@ -55,6 +55,6 @@ export function prototypesOf(habits: Habit[]): Prototype[] {
     blends.add(name);
     const wave = emptyWave();
     for (const { other, fit } of blend) addWave(wave, posed(other.wave, fit), 1 / blend.length);
-    return [{ wave, period: mean(blend.map(({ other }) => other.period)), placement: seed.placement }];
+    return [{ wave, period: mean(blend.map(({ other }) => other.period)) }];
   });
 }

@@ -7,11 +7,11 @@ import { Random } from '../../random.ts';
 import { FOLDS } from '../../recordings/datasets/index.ts';
 import { Refusal } from '../../refusal.ts';
 import { cohortWeights } from '../cohort.ts';
-import { gaitModelOf, type GaitModel } from '../model.ts';
+
 import { readerOf, VIEWS } from '../print.ts';
 import { readCorpus, type Walk } from './corpus.ts';
 import { classesOf } from './examples.ts';
-import { fitFusions, pairsOf } from './fusion.ts';
+import { fitFusions, pairsOf, type Pair } from './fusion.ts';
 import { fitNetwork, type Recipe } from './network.ts';
 import { habitsOf, prototypesOf } from './prototypes.ts';
 
@@ -20,13 +20,13 @@ const FEWEST_PEOPLE = 2 * FOLDS;
 
 type LeftOut = (item: Pick<Walk, 'set' | 'fold'>) => boolean;
 
-export interface Study {
-  /** Of everybody in the corpus. */
+export interface Trained {
   weights: Weights;
   fusions: number[][];
-  /** For each fold, a model that was trained and calibrated without its people. */
-  withoutFold(fold: number): GaitModel;
 }
+
+/** The model of everybody in the corpus, and for each fold one that was trained and calibrated without its people. */
+export type Study = Trained & { folds: Trained[] };
 
 /** Trains once without each fold and each set, calibrates on what those left out, and trains once on all. */
 export async function study(walks: Walk[], recipe: Recipe): Promise<Study> {
@@ -40,9 +40,9 @@ export async function study(walks: Walk[], recipe: Recipe): Promise<Study> {
 
   async function fit(isLeftOut: LeftOut): Promise<Weights> {
     const weights = cohortWeights(prototypesOf(habits.filter((habit) => !isLeftOut(habit))));
+    const kept = classes.filter((each) => !isLeftOut(each));
     for (const [view, prefix] of VIEWS.entries()) {
-      const traits = classes.filter((each) => !isLeftOut(each)).map((each) => each.traits[view]);
-      for (const [name, weight] of Object.entries(await fitNetwork(traits, recipe)))
+      for (const [name, weight] of Object.entries(await fitNetwork(kept, view, recipe)))
         weights[prefix + name] = weight;
     }
     return weights;
@@ -64,7 +64,7 @@ export async function study(walks: Walk[], recipe: Recipe): Promise<Study> {
     ),
   ];
   const progress = progressOf('Training');
-  const runs: Array<{ weights: Weights; pairs: ReturnType<typeof pairsOf> }> = [];
+  const runs: Array<{ weights: Weights; pairs: Pair[] }> = [];
   for (const isLeftOut of splits) {
     const weights = await fit(isLeftOut);
     runs.push({ weights, pairs: pairsOf(walks.filter(isLeftOut), readerOf(weights), random) });
@@ -74,12 +74,10 @@ export async function study(walks: Walk[], recipe: Recipe): Promise<Study> {
   return {
     weights: await fit(() => false),
     fusions: fitFusions(pairs),
-    withoutFold: (fold) =>
-      gaitModelOf(
-        `fold-${fold}`,
-        fitFusions(pairs.filter(({ folds }) => !folds.includes(fold))),
-        runs[fold].weights,
-      ),
+    folds: range(FOLDS).map((fold) => ({
+      weights: runs[fold].weights,
+      fusions: fitFusions(pairs.filter(({ folds }) => !folds.includes(fold))),
+    })),
   };
 }
 

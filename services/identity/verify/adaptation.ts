@@ -4,7 +4,7 @@ import type { Piece } from '../../../lib/gait/strides/segments.ts';
 import { HOUR } from '../../../lib/time.ts';
 import type { Member } from './member.ts';
 
-const STRONGLY_GENUINE = 5;
+const STRONGLY_GENUINE = 3;
 const FEWEST_SECONDS = 40;
 /** An adapted signature weighs no more than this, so that it goes on following the gait. */
 const MOST_SECONDS = 240;

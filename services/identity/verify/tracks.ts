@@ -130,7 +130,6 @@ function changeGait(member: Member, track: Track, { stride, start, end }: Segmen
 
 const judgementOf = ({ policy }: Member, { recent }: Track): Judgement =>
   judge(recent, policy.falseAccusationRate);
-const fairScores = ({ scores }: Stretch) => scores.filter(({ obstacle }) => !obstacle);
 const mainOf = ({ groups }: Stretch) => groups.find(({ stairs }) => !stairs) ?? groups.at(0);
 
 function report(member: Member, track: Track): void {
@@ -144,13 +143,13 @@ function report(member: Member, track: Track): void {
 function conclude(member: Member, track: Track, stretch: Stretch): Conclusion {
   const conclusion = conclusionOf(judgementOf(member, track));
   if (conclusion.verdict !== 'doubtful') return conclusion;
-  const found = grounds(member, fairScores(stretch));
+  const found = grounds(member, stretch.scores);
   if (!found && track.verdict !== 'fraud') return conclusion;
 
   const main = mainOf(stretch);
   const contrast = main && contrastOf(member, main);
-  const lasting = found
-    ? [`The difference has lasted for ${Math.round(found.seconds)} s of steady steps.`]
+  const lasting = found?.length
+    ? [`So did the ${found.length === 1 ? 'stretch' : `${found.length} stretches`} before it.`]
     : [];
   const reasons = [...conclusion.evidence.reasons, ...lasting, ...(contrast?.reasons ?? [])];
   const accusation: Conclusion = {
@@ -158,7 +157,7 @@ function conclude(member: Member, track: Track, stretch: Stretch): Conclusion {
     verdict: 'fraud',
     evidence: { reasons, plots: contrast?.plots ?? [] },
   };
-  accuse(member, found?.doubts ?? [], accusation);
+  accuse(member, found ?? [], accusation);
   return accusation;
 }
 
@@ -173,7 +172,7 @@ function closeStretch(member: Member, track: Track): void {
 
   const place = { device, start: stretch.start, end: stretch.end };
   const main = mainOf(stretch);
-  remember(member, place, track.verdict!, fairScores(stretch));
+  remember(member, place, track.verdict!, stretch.scores);
   if (track.verdict !== 'genuine') hold(member, place, main);
   else if (main) adapt(member, main);
 }
