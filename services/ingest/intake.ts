@@ -15,7 +15,8 @@ import type { Format, Sender } from './sender.ts';
 import { reportStatuses } from './statuses.ts';
 
 /** The most bytes of messages that are in memory at once: of all devices, and of one. */
-const [HELD_BYTES, DEVICE_HELD_BYTES] = [16 * BODY_LIMIT_BYTES, 3 * BODY_LIMIT_BYTES];
+export const HELD_BYTES = 16 * BODY_LIMIT_BYTES;
+const DEVICE_HELD_BYTES = 3 * BODY_LIMIT_BYTES;
 /** A batch that reaches further back is a backlog, and gives way to live streams. */
 const LIVE_MS = 2 * MINUTE;
 const RECORD_ROWS = 500;

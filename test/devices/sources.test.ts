@@ -1,8 +1,11 @@
 import mqtt from 'mqtt';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
+import { request } from 'node:https';
 import { connect } from 'node:net';
 import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { generate } from 'selfsigned';
 import { afterAll, afterEach, describe, expect, it, vi } from 'vitest';
 import { DeviceClient, ServerClient } from '../../client/index.ts';
 import { replay } from '../../cli/replay.ts';
@@ -208,6 +211,35 @@ describe('the embedded broker', () => {
     socket.write(Buffer.concat([Buffer.from([0x10, 0xff, 0xff, 0xff, 0x7f]), Buffer.alloc(1 << 18)]));
     await eventually(() => expect(socket.destroyed).toBe(true), 8000);
   });
+});
+
+it("speaks HTTPS and MQTT over TLS with the operator's certificate", async () => {
+  const altNames = [{ type: 7, ip: '127.0.0.1' }];
+  const { cert: ca, private: key } = await generate([], {
+    keyType: 'ec',
+    algorithm: 'sha256',
+    extensions: [{ name: 'subjectAltName', altNames }],
+  });
+  const [file, port] = [join(scratchFolder(), 'both.pem'), await freePort()];
+  writeFileSync(file, `${ca}\n${key}`);
+  await expect(startServer({ tlsKeyFile: file })).rejects.toThrow(/Set both/);
+  const secure = await startServer({ tlsCertificateFile: file, tlsKeyFile: file, mqttPort: String(port) });
+  const headers = { authorization: `Bearer ${ADMIN_TOKEN}` };
+  const registering = request(`${secure.url}/v1/users/ann/devices`, {
+    method: 'POST',
+    headers,
+    ca,
+    agent: false,
+  });
+  const { device, token, links } = await json((await once(registering.end(), 'response'))[0]);
+  expect(links.phonePage).toMatch(/^https:/);
+  for (const url of [`mqtts://127.0.0.1:${port}`, secure.url.replace('https', 'wss')]) {
+    const client = await login(url, token, { ca });
+    await client.publishAsync('any', JSON.stringify(batch()), { qos: 1 });
+    await client.endAsync();
+  }
+  expect(timesOf(await storedBy(secure, device))).toHaveLength(100);
+  await secure.stop();
 });
 
 const mosquitto = await debianProgram('mosquitto', 'mosquitto').catch((error) => {

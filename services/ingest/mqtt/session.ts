@@ -5,14 +5,18 @@ import type { Duplex } from 'node:stream';
 import { BODY_LIMIT_BYTES } from '../../../lib/http/server.ts';
 import { Refusal } from '../../../lib/refusal.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
-import type { Intake } from '../intake.ts';
+import { HELD_BYTES, type Intake } from '../intake.ts';
 import { noticeOf, takePublication } from './publication.ts';
 
 /** The one topic that a client can subscribe to. It carries that client's own refusals. */
 const REFUSALS = 'truestride/refusals';
-const CONNECT_BYTES = 1 << 16;
-export const PACKET_BYTES = BODY_LIMIT_BYTES + CONNECT_BYTES;
+/** The limit of a packet before login, and while memory is short. */
+const SMALL_BYTES = 1 << 16;
+export const PACKET_BYTES = BODY_LIMIT_BYTES + SMALL_BYTES;
 const [BAD_LOGIN, BAD_LOGIN_V5, FAILURE, INVALID_PAYLOAD] = [4, 0x86, 0x80, 0x99];
+
+/** The bytes of half-read packets, over all connections. */
+let allUnparsed = 0;
 
 /** Serves one connection until it ends. Packets are read one at a time, so a client that must wait is not heard. */
 export async function serveSession(stream: Duplex, intake: Intake): Promise<void> {
@@ -85,15 +89,19 @@ export async function serveSession(stream: Duplex, intake: Intake): Promise<void
   }
 
   const packets: Packet[] = [];
+  let unparsed = 0;
   const parser = mqttPacket.parser();
   parser.on('packet', (packet) => packets.push(packet)).on('error', () => stream.destroy());
   try {
     for await (const piece of stream) {
-      const unparsed = parser.parse(piece);
+      const before = unparsed;
+      unparsed = parser.parse(piece);
+      allUnparsed += unparsed - before;
       for (const packet of packets.splice(0)) if (!(await answer(packet))) return;
-      if (unparsed > (token ? PACKET_BYTES : CONNECT_BYTES)) return;
+      if (unparsed > (token && allUnparsed < HELD_BYTES ? PACKET_BYTES : SMALL_BYTES)) return;
     }
   } finally {
+    allUnparsed -= unparsed;
     clearTimeout(silence);
     stream.destroy();
   }
