@@ -34,6 +34,16 @@ const errands = repeated(['walk', 65], ['still', 15]);
 const leader = (start: number) => new Outing(105, start, stroll);
 const carrier = (start: number) => new Outing(201, start, repeated(['walk', 400], ['still', 15]));
 
+/** The owner sets out, and hands the phone to a stranger. */
+function* lent(owner: number, stranger: number, start: number): Generator<Chunk> {
+  const own = new Outing(owner, start, [
+    ['walk', 35],
+    ['still', 15],
+  ]);
+  yield* own.record();
+  yield* new Outing(stranger, own.end, errands).record();
+}
+
 /** One real walk, and then the same walk again and again, disguised anew each time. */
 function* replays(person: number, start: number): Generator<Chunk> {
   const seconds = 90;
@@ -62,7 +72,7 @@ const CHEATS: Member[] = [
   {
     user: 'sim-lent-phone',
     owner: { person: 202 },
-    stream: (start) => new Outing(229, start, errands).record(),
+    stream: (start) => lent(202, 229, start),
   },
   { user: 'sim-two-phones-a', owner: { person: 201 }, stream: (start) => carrier(start).record() },
   {

@@ -72,5 +72,12 @@ export const variables: CSSVariablesResolver = ({ colors: { dark } }) => ({
     '--mantine-color-dimmed': '#5b6778',
     '--mantine-color-text': '#141b26',
   },
-  dark: { '--page': dark[8], '--surface': dark[7], '--line': dark[4], '--track': dark[5] },
+  dark: {
+    '--page': dark[8],
+    '--surface': dark[7],
+    '--line': dark[4],
+    '--track': dark[5],
+    '--mantine-color-brand-light': '#12403a',
+    '--mantine-color-brand-light-hover': '#175049',
+  },
 });

@@ -47,6 +47,9 @@ const LABELS = new Map<string, Omit<LabelLook, 'name'>>([
   ['cycling', { Icon: Bike, color: 'lime', effort: 0.8 }],
   ['rowing', { Icon: Sailboat, color: 'blue', effort: 0.76 }],
   ['correct', { Icon: Dumbbell, color: 'brand', effort: 0.72 }],
+  ...['elbows-forward', 'half-lift', 'half-lower', 'hips-forward'].map(
+    (fault) => [fault, { Icon: Dumbbell, color: 'violet', effort: 0.44 }] as const,
+  ),
   ['walking', { Icon: Footprints, color: 'brand', effort: 0.58 }],
   ['other', { Icon: Shapes, color: 'gray', effort: 0.34 }],
   ['standing', { Icon: PersonStanding, color: 'gray', effort: 0.26 }],
@@ -72,14 +75,14 @@ export const CASES: Record<ReviewCase['kind'], Look & { claim: string; advice: s
     Icon: UserX,
     color: 'red',
     claim: 'Someone other than the owner seems to carry the phone.',
-    advice: 'One person’s strides have the same shape. An injury, a cane or a new pocket changes it too.',
+    advice: 'One person’s strides keep their shape, but an injury, a cane or a new pocket can change it.',
   },
   'several-phones': {
     name: 'Several phones',
     Icon: TabletSmartphone,
     color: 'red',
     claim: 'One body seems to carry the phones of several accounts.',
-    advice: 'Friends in step share a pace, but only one body shares each small stumble in timing.',
+    advice: 'The lines of two people go their own ways. Those of one body rise and fall together.',
   },
   mechanical: {
     name: 'Mechanical',

@@ -4,6 +4,9 @@ import type { Activity, Alert, FraudScore } from '../../../schemas/records.ts';
 import type { LiveRecord } from './feed.ts';
 
 const RECENT_MS = 2 * MINUTE;
+const MOST_RUNS = 120;
+/** The frames of a camera do not touch, as windows do. */
+const JOIN_MS = SECOND;
 /** How long a user's device may be quiet before another of theirs is shown. */
 const HANDOVER_MS = 10 * SECOND;
 
@@ -80,7 +83,7 @@ function update(glance: Glance, record: Activity | FraudScore): void {
     return;
   glance.activity = record;
   const run = recent.at(-1);
-  if (run?.label === label && start <= run.end) run.end = end;
+  if (run?.label === label && start <= run.end + JOIN_MS) run.end = end;
   else recent.push({ label, start, end });
-  while (recent[0].end < end - RECENT_MS) recent.shift();
+  while (recent[0].end < end - RECENT_MS || recent.length > MOST_RUNS) recent.shift();
 }

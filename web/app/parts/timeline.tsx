@@ -17,7 +17,7 @@ export interface Axis {
 }
 
 /** The width of the lanes' names. A chart under a timeline leaves the same, so that their times line up. */
-export const GUTTER = 112;
+export const GUTTER = 118;
 
 const STEPS = [
   100,
@@ -35,13 +35,14 @@ export function axisOf(from: number, to: number, format: Axis['format'], zero = 
   return { from, to, ticks, format };
 }
 
-/** Joins overlapping windows, given in order, into runs of one label that do not overlap. */
+/** Joins windows or frames, given in order, into runs of one label that do not overlap. A second apart is a gap. */
 export function runsOf(windows: Run[]): Run[] {
   const runs: Run[] = [];
   for (const { label, start, end } of windows) {
     const last = runs.at(-1);
-    if (last && start <= last.end) last.end = last.label === label ? Math.max(last.end, end) : start;
-    if (last?.label !== label || start > last.end) runs.push({ label, start, end });
+    const follows = last !== undefined && start < last.end + SECOND;
+    if (follows) last.end = last.label === label ? Math.max(last.end, end) : start;
+    if (!follows || last.label !== label) runs.push({ label, start, end });
   }
   return runs;
 }

@@ -11,7 +11,7 @@ import { labelLook, STATUSES } from '../vocabulary.ts';
 
 export function Bouts({ user }: { user: string }) {
   const may = useMay();
-  const list = useList<BoutCredit>(at`v1/users/${user}/bouts?newestFirst=true&limit=8`);
+  const list = useList<BoutCredit>(at`v1/users/${user}/bouts?exercise=true&newestFirst=true&limit=5`);
   const bouts = list.data?.filter(({ exercise }) => exercise) ?? [];
   if (bouts.length === 0 && !list.hasNextPage) return null;
   return (
@@ -34,7 +34,7 @@ export function Bouts({ user }: { user: string }) {
             name: 'Why',
             wide: true,
             cell: ({ explanation, reason }) => (
-              <Text size="xs" c="dimmed" maw={460}>
+              <Text size="xs" c="dimmed" maw={560}>
                 {explanation.join(' ') || words(reason ?? '')}
               </Text>
             ),

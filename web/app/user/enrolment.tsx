@@ -10,7 +10,7 @@ import { Loaded } from '../parts/states.tsx';
 import { useMay } from '../session.tsx';
 
 const STATES: Record<Enrolment['state'], string> = {
-  none: 'Not enrolled, so exercise stays pending',
+  none: 'Until a gait is enrolled, walking and running stay pending',
   open: 'Open to live walking',
   enrolled: 'The signatures that walks are compared with',
   withdrawn: 'Consent to gait checks was withdrawn',

@@ -40,7 +40,9 @@ export function Ledger({ user }: { user: string }) {
         {(days) => (
           <>
             <BarChart
-              h={150}
+              h={190}
+              withLegend
+              legendProps={{ height: 36 }}
               type="stacked"
               data={days.toReversed().map((row) => ({ ...row, date: day(row.start) }))}
               dataKey="date"

@@ -22,6 +22,8 @@ import { Trends } from './trends.tsx';
 export default function UserPage({ user }: { user: string }) {
   const may = useMay();
   const query = useAnswer<UserNow>(at`v1/users/${user}`, { refetchInterval: SECOND });
+  // There is none before the first exercise.
+  const { data: account } = useAnswer<Account>(at`v1/users/${user}/account`);
   const doing = query.data && !query.error && (
     <Group gap="lg">
       <Doing item={query.data} now={query.data.now} />
@@ -33,16 +35,20 @@ export default function UserPage({ user }: { user: string }) {
       <Loaded query={query}>
         {(glance) => (
           <>
-            <Totals user={user} />
+            {account && <Totals {...account} />}
             <Repetitions user={user} />
             <Skeleton user={user} />
             <ActivitySection glance={glance} />
             <Alerts user={user} />
-            <div className="halves">
-              <Ledger user={user} />
-              {may('reviewer') && <Trends user={user} />}
-            </div>
-            <Bouts user={user} />
+            {account && (
+              <>
+                <div className="halves">
+                  <Ledger user={user} />
+                  {may('reviewer') && <Trends user={user} />}
+                </div>
+                <Bouts user={user} />
+              </>
+            )}
             <Devices user={user} />
             <div className="halves">
               <EnrolmentSection user={user} />
@@ -55,9 +61,7 @@ export default function UserPage({ user }: { user: string }) {
   );
 }
 
-function Totals({ user }: { user: string }) {
-  const { data: account } = useAnswer<Account>(at`v1/users/${user}/account`);
-  if (!account) return null;
+function Totals(account: Account) {
   const figure = (name: string, steps: number, seconds: number) => ({
     name,
     value: number(steps),

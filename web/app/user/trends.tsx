@@ -2,7 +2,7 @@ import { CompositeChart } from '@mantine/charts';
 import { Title } from '@mantine/core';
 import { ChartSpline } from 'lucide-react';
 import type { Page } from '../../../lib/store/store.ts';
-import { MINUTE } from '../../../lib/time.ts';
+import { HOUR, MINUTE } from '../../../lib/time.ts';
 import type { Trend } from '../../../lib/workbench/trends.ts';
 import { at, useAnswer } from '../api.ts';
 import { date, number, percent, words } from '../format.ts';
@@ -10,9 +10,10 @@ import { Section } from '../parts/layout.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { axisOf } from '../parts/timeline.tsx';
 
+const MARGIN_MS = 16 * HOUR;
 const MEASURES = {
-  cadence: { name: 'cadence, in steps a minute', format: number },
-  symmetry: { name: 'symmetry of left and right', format: percent },
+  cadence: { name: 'cadence, in steps a minute', format: number, step: 10 },
+  symmetry: { name: 'symmetry of left and right', format: percent, step: 0.1 },
 };
 
 export function Trends({ user }: { user: string }) {
@@ -26,7 +27,7 @@ export function Trends({ user }: { user: string }) {
     </Empty>
   );
   return (
-    <Section title="Gait trends" about="A dot for each day, and the trend with its band of doubt">
+    <Section title="Gait trends" about="A dot for each day, and the trend with its 95% band">
       <Loaded query={{ data: trends, error }} empty={nothing}>
         {(items) => items.map((trend) => <Chart key={trend.measure + trend.label} {...trend} />)}
       </Loaded>
@@ -35,8 +36,15 @@ export function Trends({ user }: { user: string }) {
 }
 
 function Chart({ measure, label, points, curve }: Trend) {
-  const { name, format } = MEASURES[measure];
-  const { from, to, ticks } = axisOf(points[0].time, points.at(-1)!.time, date, points[0].time);
+  const { name, format, step } = MEASURES[measure];
+  const [first, last] = [points[0].time, points.at(-1)!.time];
+  const { from, to, ticks } = axisOf(first - MARGIN_MS, last + MARGIN_MS, date, last);
+  // Whole steps, so that a steady gait draws a flat line.
+  const values = [...points.map(({ value }) => value), ...curve.flatMap(({ low, high }) => [low, high])];
+  const [bottom, top] = [
+    Math.floor(Math.min(...values) / step) * step,
+    Math.ceil(Math.max(...values) / step) * step,
+  ];
   const data = [
     ...points.map(({ time, value }) => ({ time, day: value })),
     ...curve.map(({ time, value, low, high }) => ({ time, trend: value, band: [low, high] })),
@@ -47,7 +55,7 @@ function Chart({ measure, label, points, curve }: Trend) {
         {words(label)} {name}
       </Title>
       <CompositeChart
-        h={150}
+        h={175}
         data={data}
         dataKey="time"
         series={[
@@ -64,9 +72,13 @@ function Chart({ measure, label, points, curve }: Trend) {
           domain: [from, to],
           ticks,
           tickFormatter: date,
-          padding: { left: 12, right: 12 },
         }}
-        yAxisProps={{ domain: ['auto', 'auto'], width: 48, tickCount: 3 }}
+        yAxisProps={{
+          domain: [bottom, top],
+          ticks: [bottom, (bottom + top) / 2, top],
+          width: 48,
+          padding: { top: 8 },
+        }}
       />
     </div>
   );
