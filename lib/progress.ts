@@ -1,8 +1,10 @@
 import { SECOND } from './time.ts';
 
+const BAR_WIDTH = 20;
+
 /**
  * Shows on standard error how far a job is; call the result with shares from 0 to 1. A job that is over within
- * two seconds shows nothing. A terminal gets one line that changes, and a log a line every ten seconds.
+ * two seconds shows nothing. A terminal gets a bar, and a log a line every ten seconds.
  */
 export function progressOf(job: string): (share: number) => void {
   const { isTTY } = process.stderr;
@@ -15,7 +17,8 @@ export function progressOf(job: string): (share: number) => void {
     } else if (performance.now() >= due) {
       due = performance.now() + (isTTY ? 0.2 : 10) * SECOND;
       shown = true;
-      const line = `${job}: ${Math.floor(100 * share)}%`;
+      const bar = isTTY ? `${'█'.repeat(BAR_WIDTH * share).padEnd(BAR_WIDTH, '░')} ` : '';
+      const line = `${job}: ${bar}${Math.floor(100 * share)}%`;
       // The cursor stays at the start, so that a line of results overwrites this one.
       process.stderr.write(isTTY ? `\x1b[K${line}\r` : `${line}\n`);
     }

@@ -14,7 +14,7 @@ import type { ActivityProfile } from './profiles.ts';
 import type { Report } from './train.ts';
 import { fit } from './training/fit.ts';
 import { settingsSchema } from './training/recipes.ts';
-import { modelFrom, studyOf, trialsFor } from './training/study.ts';
+import { modelFrom, shortened, studyOf, trialsFor } from './training/study.ts';
 
 export interface EvaluationOptions {
   profile: ActivityProfile;
@@ -23,7 +23,7 @@ export interface EvaluationOptions {
   model?: string;
   /** Also measure the sets that have no test people. */
   crossValidate?: boolean;
-  /** The length of each run of the cross-validation, in place of the model's own. */
+  /** The length of each run of the cross-validation, in place of half the model's own. */
   steps?: number;
 }
 
@@ -70,9 +70,9 @@ async function retrainer(
   const manifest = await readManifest(dir);
   const { sets, seed, settings } = await unlessDamaged(dir, () => trainingSchema.parse(manifest['training']));
   const without = SET_NAMES.filter((set) => !sets.includes(set));
-  const study = {
-    ...studyOf(trials, { profile, seed, without }),
-    settings: { ...settings, steps: steps ?? settings.steps },
+  const usual = shortened({ ...studyOf(trials, { profile, seed, without }), settings }, steps);
+  return async (job, heldOut, share = 1) => {
+    const study = shortened(usual, share * usual.settings.steps);
+    return { ...modelFrom(study, await fit(study, job, heldOut)), smoothing };
   };
-  return async (job, heldOut) => ({ ...modelFrom(study, await fit(study, job, heldOut)), smoothing });
 }

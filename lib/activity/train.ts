@@ -6,7 +6,7 @@ import { Random } from '../random.ts';
 import { logUniform } from './training/augment.ts';
 import { fit } from './training/fit.ts';
 import type { Settings } from './training/recipes.ts';
-import { designOf, studyOf, trialsFor, type Study, type StudyOptions } from './training/study.ts';
+import { designOf, shortened, studyOf, trialsFor, type Study, type StudyOptions } from './training/study.ts';
 import { validate } from './training/validate.ts';
 
 export interface TrainingOptions extends StudyOptions {
@@ -31,7 +31,10 @@ export async function trainActivity(data: string, options: TrainingOptions): Pro
   const best = search[argmax(search.map(({ accuracy }) => accuracy))];
   const study = best ? { ...given, settings: { ...best.settings, steps: given.settings.steps } } : given;
 
-  const { accuracy, people, sharpness } = await validate(study, 'Training without the validation people');
+  const { accuracy, people, sharpness } = await validate(
+    shortened(study),
+    'Training without the validation people',
+  );
   const weights = await fit(study, 'Training on all people');
   const training = {
     sets: [...new Set(study.trials.map(({ set }) => set))],
@@ -56,7 +59,7 @@ export async function trainActivity(data: string, options: TrainingOptions): Pro
 /** A random search around the usual settings, in short runs that are judged on the validation people. */
 async function tune(study: Study): Promise<Array<{ settings: Settings; accuracy: number }>> {
   const random = new Random(study.seed);
-  const usual = { ...study.settings, steps: Math.ceil(study.settings.steps / 4) };
+  const usual = shortened(study, study.settings.steps / 4).settings;
   const near = (value: number, factor: number) =>
     Number((value * logUniform(random, 1 / factor, factor)).toPrecision(2));
   const others = range(CANDIDATES - 1).map(() => ({

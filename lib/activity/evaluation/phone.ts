@@ -125,14 +125,14 @@ async function* onSteps(bench: Bench, judge: Judge): AsyncIterable<Figure> {
   }
 }
 
-/** Each movement is left out of one training, along with the people that it is then tried on. */
+/** Each movement is left out of one short training, along with the people that it is then tried on. */
 async function* onUnknownMovements(bench: Bench, retrain: Required<Bench>['retrain']): AsyncIterable<Figure> {
   for (const [fold, [name, activity]] of Object.entries(MOVEMENTS).entries()) {
     const trials = trialsIn(bench, 'wisdm2019').filter(
       (trial) => trial.fold === fold && trial.spans[0].activity === activity,
     );
     if (trials.length === 0) continue;
-    const model = await retrain(`Training without ${name}`, { fold, activity });
+    const model = await retrain(`Training without ${name}`, { fold, activity }, 1 / 4);
     const answers = await answersIn(
       bench,
       judgeOf(bench.label, () => model),

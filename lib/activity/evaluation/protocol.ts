@@ -12,7 +12,7 @@ export interface Bench {
   /** The model under test. */
   model: Model;
   /** Trains it again without some of its data. Only for cross-validation, since it takes minutes. */
-  retrain?: (job: string, heldOut: HeldOut) => Promise<Model>;
+  retrain?: (job: string, heldOut: HeldOut, shareOfSteps?: number) => Promise<Model>;
 }
 
 /** Figures without cases, as of a set that is not in the folder, are left out of the report. */

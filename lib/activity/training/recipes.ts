@@ -140,12 +140,12 @@ function sense(window: Signal, random: Random, share: number): void {
 export const RECIPES: Record<ActivityProfile, Recipe> = {
   phone: {
     input: 'body-frame',
-    settings: { steps: 14_000, learningRate: 0.004, weightDecay: 0.05, dropout: 0.1, width: 40 },
+    settings: { steps: 28_000, learningRate: 0.004, weightDecay: 0.05, dropout: 0.1, width: 40 },
     draw: drawForPhone,
   },
   waist: {
     input: 'device-frame',
-    settings: { steps: 4000, learningRate: 0.004, weightDecay: 0.05, dropout: 0.1, width: 32 },
+    settings: { steps: 5000, learningRate: 0.004, weightDecay: 0.05, dropout: 0.1, width: 32 },
     draw: drawForWaist,
   },
 };

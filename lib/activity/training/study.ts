@@ -50,6 +50,11 @@ export function studyOf(all: Trial[], { profile, seed, steps, without = [] }: St
   return { profile, seed, trials, examples, settings: { ...settings, steps: steps ?? settings.steps } };
 }
 
+/** A run that only measures is shorter than the one that ships, so its figures err on the low side. */
+export function shortened(study: Study, steps = study.settings.steps / 2): Study {
+  return { ...study, settings: { ...study.settings, steps: Math.ceil(steps) } };
+}
+
 export function designOf({ profile, settings }: Study, sharpness: number): Omit<Design, 'id'> {
   return {
     profile: ACTIVITY_PROFILES[profile],
