@@ -47,7 +47,8 @@ export function coachingRoutes({ http, store }: Api): void {
   http.get(
     '/v1/users/:user/trends',
     {
-      config: { roles: ['reviewer', 'reader'] },
+      // Gait measures are health information, which a reader may not see.
+      config: { roles: ['reviewer'] },
       schema: {
         ...common,
         summary: "Draw the trends of a user's cadence and symmetry, over 26 weeks or at most a year",

@@ -86,7 +86,7 @@ export async function runTrial(
   const { fitted, predict, test } = first!;
   return {
     learner,
-    ...(declaration.labels ? calibrated(answers, seed) : { answers, sharpness: 1 }),
+    ...(declaration.labels ? calibrated(answers, seed, smoothing && 0) : { answers, sharpness: 1 }),
     first: fitted,
     names,
     fitAll: () => train([...cases.keys()]),
@@ -107,14 +107,18 @@ function smoothed(
   });
 }
 
-/** Each fold is calibrated by the others, so that the report shows nothing fitted to its own test cases. */
-function calibrated(answers: Answer[], seed: number): Pick<Trial, 'answers' | 'sharpness'> {
+/**
+ * Each fold is calibrated by the others, so that the report shows nothing fitted to its own test cases.
+ * Smoothed beliefs are never 0, and the classifier gives them no floor.
+ */
+function calibrated(answers: Answer[], seed: number, floor?: number): Pick<Trial, 'answers' | 'sharpness'> {
   const sample = new Random(seed).shuffle(answers.filter(({ crossing }) => !crossing)).slice(0, SAMPLE);
   const sharpnessWithout = (fold: number) => {
     const others = sample.filter((answer) => answer.fold !== fold);
     return bestSharpness(
       others.map(({ outputs }) => outputs),
       others.map(({ target }) => target),
+      floor,
     );
   };
   const powers = range(answers.at(-1)!.fold + 1).map(sharpnessWithout);
@@ -122,7 +126,7 @@ function calibrated(answers: Answer[], seed: number): Pick<Trial, 'answers' | 's
     sharpness: sharpnessWithout(-1),
     answers: answers.map((answer) => ({
       ...answer,
-      outputs: sharpened(answer.outputs, powers[answer.fold]),
+      outputs: sharpened(answer.outputs, powers[answer.fold], floor),
     })),
   };
 }

@@ -18,6 +18,8 @@ const COUNTER_NAME =
 const PERSON_NAME = /^(person|user|user ?name|subject|participant|individual)$/;
 /** Fewer rows fall into order by chance. */
 const LEAST_ROWS = 20;
+/** The share of chance's errors that a column may make, and still give the label away. */
+const SLIP = 0.02;
 
 /** Keeps the columns that may be inputs, and tells which are left out and which give the label away. */
 export function screen(
@@ -66,8 +68,8 @@ function reasonToLeaveOut({ name, values, texts }: Column, { columns }: Declarat
 }
 
 /**
- * Whether the column alone tells the label: in its order, the label hardly ever changes. It is a code if it
- * holds whole numbers that stand for labels one to one, or that scatter each label over several ranges.
+ * Whether the column alone tells the label: in its order, the label hardly ever changes. It is a code if each of
+ * its whole numbers has one label, and they stand for the labels one to one or scatter them over many ranges.
  */
 function giveawayOf({ values }: Column, { labels, targets }: Targets): 'code' | 'measure' | undefined {
   const rows = range(values.length).filter((row) => !Number.isNaN(values[row] + targets[row]));
@@ -81,14 +83,17 @@ function giveawayOf({ values }: Column, { labels, targets }: Targets): 'code' | 
   }
   // Shuffled first, or a file that is sorted by label would put equal values in the labels' order.
   const sorted = new Random(1).shuffle(rows).toSorted((a, b) => values[a] - values[b]);
-  const changes = sorted.filter((row, i) => i > 0 && targets[row] !== targets[sorted[i - 1]]).length;
+  const changes = range(rows.length).filter((i) => i > 0 && targets[sorted[i]] !== targets[sorted[i - 1]]);
   const counts = labels.map(() => 0);
   for (const row of rows) counts[targets[row]]++;
   const least = counts.filter(Boolean).length - 1;
   const byChance = rows.length - sum(counts.map((count) => count ** 2)) / rows.length;
-  if (changes > least + 0.02 * byChance || byChance < 3 * least) return undefined;
+  if (byChance < 3 * least) return undefined;
 
   const distinct = [...new Set(rows.map((row) => values[row]))];
-  const isCode = distinct.every(Number.isInteger) && (distinct.length === least + 1 || changes > 3 * least);
-  return isCode ? 'code' : 'measure';
+  const withinValues = changes.filter((i) => values[sorted[i]] === values[sorted[i - 1]]).length;
+  const looksUp =
+    distinct.every(Number.isInteger) && distinct.length <= rows.length / 3 && withinValues <= SLIP * byChance;
+  if (looksUp && (distinct.length === least + 1 || changes.length > 3 * least)) return 'code';
+  return changes.length <= least + SLIP * byChance ? 'measure' : undefined;
 }
