@@ -51,7 +51,7 @@ withReadingFlags(program.command('verify'))
   .requiredOption('--enrol <[user=]file>', "a recording of a user's gait; may be repeated", collect)
   .option('--model <dir>', 'a gait model that train wrote')
   .option('--json', 'print one JSON object for each probe and user')
-  .action(async (probes, options) => (await import('./verify.ts')).verify(probes, options));
+  .action(async (probes, options) => (await import('./gait/verify.ts')).verify(probes, options));
 
 withReadingFlags(program.command('audit'))
   .description("run every check and the ledger on recordings, and give each user's credit and alerts")

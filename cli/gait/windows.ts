@@ -1,7 +1,7 @@
-import type { GaitWindow } from '../lib/gait/strides/segments.ts';
-import type { Model } from '../lib/models/model.ts';
-import { cutWindows, type Tracks } from '../lib/signal/windows.ts';
-import { labelRecording } from './labelling.ts';
+import type { GaitWindow } from '../../lib/gait/strides/segments.ts';
+import type { Model } from '../../lib/models/model.ts';
+import { cutWindows, type Tracks } from '../../lib/signal/windows.ts';
+import { labelRecording } from '../labelling.ts';
 
 /** Every window of a recording with its label, where `movement` would carry only those of exercise. */
 export async function labelledWindows(model: Model, tracks: Tracks): Promise<GaitWindow[]> {

@@ -1,6 +1,6 @@
-import type { Loss } from '../lib/gait/training/losses.ts';
-import { trainGait } from '../lib/gait/training/train.ts';
-import type { TrainOptions } from './train.ts';
+import type { Loss } from '../../lib/gait/training/losses.ts';
+import { trainGait } from '../../lib/gait/training/train.ts';
+import type { TrainOptions } from '../train.ts';
 
 const STEPS = 100;
 
