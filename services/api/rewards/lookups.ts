@@ -17,11 +17,12 @@ export async function listWhere<Type extends ResultType>(
 ): Promise<Page<RecordOf<Type>>> {
   const items: Array<RecordOf<Type>> = [];
   let { cursor } = query;
-  for (;;) {
-    let page = await store.list(type, { ...query, cursor, limit: SCAN_ROWS });
+  for (let limit = query.limit; ; limit = Math.max(limit, SCAN_ROWS)) {
+    let page = await store.list(type, { ...query, cursor, limit });
     const last = page.items.filter(keep)[query.limit - items.length - 1];
     // Only the store can make a cursor, so it is asked again for just the rows up to the last one wanted.
-    if (last) page = await store.list(type, { ...query, cursor, limit: page.items.indexOf(last) + 1 });
+    if (last && last !== page.items.at(-1))
+      page = await store.list(type, { ...query, cursor, limit: page.items.indexOf(last) + 1 });
     items.push(...page.items.filter(keep));
     if (items.length >= query.limit || page.next === null) return { items, next: page.next };
     cursor = page.next;

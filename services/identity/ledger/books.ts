@@ -89,14 +89,14 @@ export class Books {
   }
 
   /** Notes a change for the next posting. */
-  change(change: Change): void {
+  change(change: Change, delayMs = POSTING_DELAY_MS): void {
     const { account } = this;
     const last = account.changes.at(-1);
     const alike =
       last?.cause === change.cause && last.device === change.device && last.decision === change.decision;
     if (alike && overlap(last, change)) Object.assign(last, hull(last, change));
     else account.changes.push(change);
-    account.postAt = Math.min(account.postAt, this.now + POSTING_DELAY_MS);
+    account.postAt = Math.min(account.postAt, this.now + delayMs);
     this.owed.unposted = true;
     account.packAt = this.now + IDLE_MS;
     this.schedule();

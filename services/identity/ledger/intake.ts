@@ -1,7 +1,7 @@
 // Takes bouts and findings into the books. Nothing is counted until the next posting.
 import { idOf } from '../../../lib/rewards/names.ts';
 import { hull, widen, type Span } from '../../../lib/rewards/spans.ts';
-import { MINUTE } from '../../../lib/time.ts';
+import { MINUTE, SECOND } from '../../../lib/time.ts';
 import type { Bout, Finding } from '../../../schemas/records.ts';
 import type { BookedFinding } from './account.ts';
 import type { Books } from './books.ts';
@@ -10,6 +10,9 @@ import { incidentOf } from './verdicts.ts';
 
 /** The journal calls a change late when its exercise ended longer ago than this. */
 const LATE_MS = 10 * MINUTE;
+
+/** A finding on a bout under way is posted with the bout's next revision, which comes within this time. */
+const NEXT_REVISION_MS = 12 * SECOND;
 
 const isLate = ({ end }: Span, { now }: Books) => end < now - LATE_MS;
 
@@ -54,7 +57,13 @@ export function takeFinding(record: Finding, books: Books): void {
   if (finding.verdict === 'fraud') books.setPlots(finding, evidence.plots);
   if (finding.verdict === 'fraud' || known?.verdict === 'fraud') books.account.regroup = true;
   const cause = isLate(finding, books) ? 'late-finding' : 'exercise';
-  books.change({ ...hull(finding, known ?? finding), cause, device: finding.device, decision: null });
+  const { device, verdict } = finding;
+  const canWait =
+    verdict !== 'fraud' && books.sheets.bouts(finding).some((bout) => bout.open && bout.device === device);
+  books.change(
+    { ...hull(finding, known ?? finding), cause, device, decision: null },
+    canWait ? NEXT_REVISION_MS : undefined,
+  );
   books.closeBy(books.now + OPEN_MS);
 }
 

@@ -9,7 +9,7 @@ import { rowOf } from './bout-row.ts';
 import { dueOf, piecesOf, postingsOf } from './credit.ts';
 import { INCIDENT_GAP_MS, regroup, sendAlert } from './incidents.ts';
 import { credited, ledgerFields, negate, tallyOf, total, type Tally } from './tally.ts';
-import { REACH_MS, verdictsOf } from './verdicts.ts';
+import { followsWalk, REACH_MS, verdictsOf } from './verdicts.ts';
 
 /** Exercise under way adds to one entry for this long, in place of an entry every few seconds. */
 const ENTRY_MS = 30 * MINUTE;
@@ -38,7 +38,10 @@ export function post(books: Books): void {
   let touched: Span = changes[0];
   for (const change of changes) {
     // A change reaches whole bouts, and through them the bouts of other devices that they overlap.
-    const reached = books.sheets.bouts(widen(change, REACH_MS)).reduce<Span>(hull, change);
+    const reached = books.sheets
+      .bouts(widen(change, REACH_MS))
+      .filter((bout) => overlap(bout, change) || followsWalk(bout))
+      .reduce<Span>(hull, change);
     for (const bout of books.sheets.bouts(reached)) {
       if (done.has(bout)) continue;
       done.add(bout);

@@ -34,21 +34,31 @@ const gravestFirst = (a: BookedFinding, b: BookedFinding) =>
 
 export function verdictsOf(bout: BookedBout, books: Books): Array<Span & Verdict> {
   const findings = books.sheets
-    .findings(widen(bout, REACH_MS))
+    .findings(followsWalk(bout) ? widen(bout, REACH_MS) : bout)
     .filter(({ device }) => device === bout.device)
     .toSorted(gravestFirst);
   const spread = spreadGait(bout, findings);
-  return cut(bout, [...findings, ...spread]).map((piece) => {
-    const direct = findings.filter((finding) => overlap(finding, piece));
+  const verdicts: Array<Span & Verdict> = [];
+  for (const { start, end } of cut(bout, [...findings, ...spread])) {
+    const direct = findings.filter((finding) => finding.start < end && start < finding.end);
     const ownGait = direct.find(isGait);
     const gait =
       ownGait && ownGait.verdict !== 'inconclusive'
         ? ownGait
-        : (spread.find((claim) => overlap(claim, piece))?.finding ?? ownGait);
+        : (spread.find((claim) => claim.start < end && start < claim.end)?.finding ?? ownGait);
     const others = direct.filter((finding) => !isGait(finding));
-    return { ...piece, ...judge(bout, gait, others, books) };
-  });
+    const { status, reason, finding, incident } = judge(bout, gait, others, books);
+    // Neighbours that agree are joined, so that a long walk stays one piece.
+    const last = verdicts.at(-1);
+    const joins = last?.status === status && last.reason === reason && last.incident === incident;
+    if (joins) verdicts.pop();
+    verdicts.push({ start: joins ? last.start : start, end, status, reason, finding, incident });
+  }
+  return verdicts;
 }
+
+export const followsWalk = ({ label, start, end }: BookedBout): boolean =>
+  label.endsWith('stairs') || end - start <= EDGE_MS;
 
 const isGait = ({ check }: BookedFinding) => check === 'impostor';
 
@@ -56,13 +66,12 @@ const isGait = ({ check }: BookedFinding) => check === 'impostor';
 function spreadGait(bout: BookedBout, findings: BookedFinding[]): Claim[] {
   const gaits = findings.filter(isGait);
   const concludes = ({ verdict }: BookedFinding) => verdict !== 'inconclusive';
-  if (bout.label.endsWith('stairs') || bout.end - bout.start <= EDGE_MS) {
+  if (followsWalk(bout)) {
     const [finding] = gaits.filter(concludes).toSorted((a, b) => gapBetween(a, bout) - gapBetween(b, bout));
     return finding ? [{ finding, start: bout.start, end: bout.end }] : [];
   }
-  const inside = gaits.filter((finding) => overlap(finding, bout));
-  const first = Math.min(...inside.map(({ start }) => start));
-  return inside.filter(concludes).map((finding) => {
+  const first = Math.min(...gaits.map(({ start }) => start));
+  return gaits.filter(concludes).map((finding) => {
     const { start, end } = widen(finding, EDGE_MS);
     return { finding, start: finding.start === first ? bout.start : start, end };
   });
