@@ -17,6 +17,7 @@ export function evidenceOf(link: Link): Evidence {
       ? [
           "The device moved as one body with another account's: each stride that was a little long or hard for one was so for the other.",
           `${measured} Friends in step share their pace, but not these changes.`,
+          ...(link.direct ? [] : ['The two are linked through a third device, which is closely like both.']),
           `The other device's clock is ${lengthOf(offsetMs)} ${offsetMs < 0 ? 'behind' : 'ahead'}.`,
         ]
       : [

@@ -1,60 +1,97 @@
 // When links are enough to accuse. Strengths are scaled so that 1 is proof.
 import { sum } from '../../../lib/learn/statistics/summary.ts';
+import { runsOf } from '../../../lib/rewards/spans.ts';
+import { SECOND } from '../../../lib/time.ts';
 import type { Link } from '../../../schemas/records.ts';
+import { FORCE_MS } from '../trace/format.ts';
 
-export type Measured = Pick<Link, 'start' | 'end' | 'offsetMs' | 'seconds' | 'timing' | 'force'>;
+export type Measured = Pick<
+  Link,
+  | 'start'
+  | 'end'
+  | 'offsetMs'
+  | 'seconds'
+  | 'timing'
+  | 'force'
+  | 'values'
+  | 'timingByOffset'
+  | 'forceByOffset'
+>;
 
-/** Two seconds between the clocks, and the lag between two parts of a body. */
-export const CLOCKS_APART_MS = 2300;
-/** Friends in step follow each other's timing a little, and chance makes force less alike, so force counts most. */
-const FORCE_SHARE = 0.8;
+/** Two seconds between the clocks, and the lag between two parts of a body, in samples of force. */
+export const MOST_OFFSET = 28;
+export const CLOCKS_APART_MS = MOST_OFFSET * FORCE_MS;
+
+/** On stairs only force agrees, and between two limbs mostly timing does. So several mixes are tried. */
+const FORCE_SHARES = [1, 0.75, 0.5];
+const TIMINGS_A_SECOND = 1.05;
+/** Friends in step keep up about this correlation, since each answers the other's last steps. */
+const FRIENDS = { force: 0.055, timing: 0.22 };
+/** Proof is this many deviations of chance above friends, and above strangers, who are far more. */
+const [ABOVE_FRIENDS, ABOVE_STRANGERS] = [4.3, 6.5];
+
+const mix = (share: number, force: number, timing: number) => share * force + (1 - share) * timing;
 
 /** How much two traces move as one: 0 for strangers, and 1 for the same recording. */
-export const unisonOf = ({ timing, force }: Pick<Link, 'timing' | 'force'>): number =>
-  (1 - FORCE_SHARE) * timing + FORCE_SHARE * force;
+export const unisonOf = (force: number, timing: number): number => mix(FORCE_SHARES[1], force, timing);
 
-/**
- * The unison that proves one body. Chance gives about 0.35 over the root of the seconds. Proof is seven times
- * that, since strangers are many, and five times that above what friends in step keep up.
- */
-const proofOfOneBody = (seconds: number) =>
-  Math.max(2.5 / Math.sqrt(seconds), 0.07 + 1.6 / Math.sqrt(seconds));
+/** The links must agree on one offset between the clocks. Each at its own best offset would flatter them. */
+function oneBody(links: Measured[]): number {
+  const seconds = sum(links.map((link) => link.seconds));
+  const forceChance = Math.sqrt(sum(links.map((link) => (link.seconds / seconds) ** 2 / link.values)));
+  const timingChance = 1 / Math.sqrt(seconds * TIMINGS_A_SECOND);
+  const proofs = FORCE_SHARES.map((share) => {
+    const chance = Math.hypot(share * forceChance, (1 - share) * timingChance);
+    return Math.max(
+      ABOVE_STRANGERS * chance,
+      mix(share, FRIENDS.force, FRIENDS.timing) + ABOVE_FRIENDS * chance,
+    );
+  });
+  let best = 0;
+  for (let offset = 0; offset <= 2 * MOST_OFFSET; offset++) {
+    let [force, timing] = [0, 0];
+    for (const link of links) {
+      force += (link.seconds * link.forceByOffset.readInt8(offset)) / 100 / seconds;
+      timing += (link.seconds * link.timingByOffset.readInt8(offset)) / 100 / seconds;
+    }
+    for (let i = 0; i < proofs.length; i++)
+      best = Math.max(best, mix(FORCE_SHARES[i], force, timing) / proofs[i]);
+  }
+  return best;
+}
 
-/** The links of one body agree on the offset between the two clocks. */
-const OFFSET_SLACK_MS = 350;
-
-/** The least correlation of force between a recording and its copy. */
-export const LEAST_COPY = 0.7;
 /** Higher correlations add nothing, so that a few seconds are never proof. */
 const MOST_COPY = 0.97;
-/** The independent values in a second of force. */
-const VALUES_A_SECOND = 3.5;
-/** Odds of e⁵⁰ to 1, since each second is tried against every second of everybody's history. */
-const COPY_NATS = 50;
-
-function oneBody(links: Measured[]): number {
-  const offsets = links.map(({ offsetMs }) => offsetMs);
-  if (Math.max(...offsets) - Math.min(...offsets) > OFFSET_SLACK_MS) return 0;
-  const seconds = sum(links.map((link) => link.seconds));
-  const unison = sum(links.map((link) => link.seconds * unisonOf(link))) / seconds;
-  return unison / proofOfOneBody(seconds);
-}
+/** The log odds against chance. They are long, since each second is tried against all of everybody's history. */
+const COPY_NATS = 55;
 
 function copied(links: Measured[]): number {
-  const nats = ({ seconds, force }: Measured) =>
-    (-seconds * VALUES_A_SECOND * Math.log(1 - Math.min(MOST_COPY, force) ** 2)) / 2;
-  return sum(links.map(nats)) / COPY_NATS;
+  const nats = (values: number, correlation: number) =>
+    (-values * Math.log(1 - Math.min(MOST_COPY, Math.max(0, correlation)) ** 2)) / 2;
+  // Timing counts half, since force shows a part of it too.
+  return (
+    sum(
+      links.map(
+        ({ values, force, seconds, timing }) =>
+          nats(values, force) + nats(seconds * TIMINGS_A_SECOND, timing) / 2,
+      ),
+    ) / COPY_NATS
+  );
 }
 
-const MOST_LINKS = 6;
+const MOST_LINKS = 5;
+/** A minute that gave no link speaks against the others, so it ends the row. */
+const MOST_GAP_MS = 55 * SECOND;
 
 /** The strength of the best few links in a row. */
 export function strengthOf(kind: Link['kind'], links: Measured[]): number {
   const strength = kind === 'several-phones' ? oneBody : copied;
   let best = 0;
-  for (let from = 0; from < links.length; from++) {
-    for (let to = from + 1; to <= Math.min(links.length, from + MOST_LINKS); to++) {
-      best = Math.max(best, strength(links.slice(from, to)));
+  for (const { items } of runsOf(links, MOST_GAP_MS)) {
+    for (let from = 0; from < items.length; from++) {
+      for (let to = from + 1; to <= Math.min(items.length, from + MOST_LINKS); to++) {
+        best = Math.max(best, strength(items.slice(from, to)));
+      }
     }
   }
   return best;

@@ -10,8 +10,8 @@ import { strengthOf } from './proof.ts';
 /** Links come from every partition, so a case waits for the slower ones before it is judged. */
 const SETTLE_MS = 3 * SECOND;
 const KEEP_MS = HOUR;
-/** Links that are at most this far apart support each other, and speak for the time between them. */
-const GAP_MS = { 'several-phones': 1.2 * MINUTE, replay: 2.2 * MINUTE };
+/** Proof extends to links that are at most this far apart, and to the time between them. */
+const GAP_MS = 2.2 * MINUTE;
 /** A finding also covers the seconds around a link that were too few to compare. */
 const EDGE_MS = 15 * SECOND;
 const MOST_LINKS = 240;
@@ -75,7 +75,7 @@ export function casesStage(): Stage<Case> {
     ).values()) {
       const { kind } = links[0].link;
       if (kind === 'duplicate') continue;
-      for (const { items } of runsOf(links, GAP_MS[kind])) {
+      for (const { items } of runsOf(links, GAP_MS)) {
         if (
           !items.some(({ said }) => said) &&
           strengthOf(

@@ -2,43 +2,45 @@
 import { argmax } from '../../../lib/learn/statistics/summary.ts';
 import { peakOffset } from '../../../lib/signal/peak.ts';
 import type { Link, Trace } from '../../../schemas/records.ts';
-import { CLOCKS_APART_MS, unisonOf } from '../cases/proof.ts';
-import { curvesOf, FORCE_MS, FORCES, TIMINGS } from '../trace/format.ts';
+import { MOST_OFFSET, unisonOf } from '../cases/proof.ts';
+import { curvesOf, FORCE_MS, FORCES, meanPace, strideMsOfPace, TIMINGS } from '../trace/format.ts';
 import { product } from './likeness.ts';
 import { linkOf, pairingOf, reversed, type Pairing } from './pairing.ts';
 import { isSentAgain } from './replays.ts';
 import type { Shelf } from './shelf.ts';
 
-const RATIO = FORCES / TIMINGS;
-const MOST_SHIFT = Math.ceil(CLOCKS_APART_MS / FORCE_MS / RATIO);
-/** In a crowd, force is compared only at shifts where the timing is about this alike. */
+const OFFSETS = 2 * MOST_OFFSET + 1;
+/** In a crowd, force is compared only where the timing is this alike. */
 const LEAST_TIMING = 0.25;
 /** A minute that is less alike than this is not worth a link. */
-const LEAST_UNISON = 0.11;
-/** A pair this alike joins each one's companions into a group. */
-const CLOSE_UNISON = 0.22;
+const LEAST_UNISON = 0.12;
 const LEAST_SECONDS = 8;
-/** The companions through which a group is joined. */
+/** Pairs this alike, for this long, are joined into groups. */
+const [CLOSE_UNISON, CLOSE_SECONDS] = [0.24, 30];
 const MOST_BRIDGES = 4;
 
-const timings = new Float64Array(2 * MOST_SHIFT + 1);
-const scores = new Float64Array(2 * MOST_SHIFT * RATIO);
+const timings = new Float64Array(OFFSETS);
+const forces = new Float64Array(OFFSETS);
+
+const unisonIn = ({ force, timing }: Pairing) => unisonOf(force, timing);
+const isClose = (pairing: Pairing) => unisonIn(pairing) >= CLOSE_UNISON && pairing.seconds >= CLOSE_SECONDS;
+const lacks = (known: Pairing[], { other }: Pairing) =>
+  !known.some((near) => near.other === other && isClose(near));
 
 /** Links both accounts of each pair that the trace forms or joins. */
 export function bodyLinks(trace: Trace, shelf: Shelf): Link[] {
   const direct = pairingsOf(trace, shelf);
   const bridges = direct
     .filter(isClose)
-    .toSorted((a, b) => unisonOf(b) - unisonOf(a))
+    .toSorted((a, b) => unisonIn(b) - unisonIn(a))
     .slice(0, MOST_BRIDGES);
-  const joined = bridges.flatMap((bridge) => {
+  const joined = bridges.flatMap((bridge, i) => {
     const beyond = pairingsOf(bridge.other, shelf).filter(isClose);
-    const lacks = (known: Pairing[], { other }: Pairing) =>
-      !known.some((close) => close.other === other && isClose(close));
     return [
       ...beyond.filter((far) => lacks(direct, far)).map((far) => through(bridge, far)),
       ...bridges
-        .filter((far) => far !== bridge && lacks(beyond, far))
+        .slice(i + 1)
+        .filter((far) => lacks(beyond, far))
         .map((far) => through(reversed(bridge), far)),
     ];
   });
@@ -50,49 +52,69 @@ export function bodyLinks(trace: Trace, shelf: Shelf): Link[] {
     .flatMap((pairing) => [pairing, reversed(pairing)].map((side) => linkOf('several-phones', side)));
 }
 
-const isClose = (pairing: Pairing) =>
-  unisonOf(pairing) >= CLOSE_UNISON && pairing.seconds >= 4 * LEAST_SECONDS;
-
 /** A wrist and an ankle can each be like the waist, and hardly like each other. They get the weaker likeness. */
 function through(first: Pairing, second: Pairing): Pairing {
-  const { timing, force, seconds } = unisonOf(first) < unisonOf(second) ? first : second;
+  const [weaker, stronger] = unisonIn(first) < unisonIn(second) ? [first, second] : [second, first];
+  const by = Math.round(stronger.offsetMs / FORCE_MS);
+  const moved = (curve: Buffer) => Buffer.from(curve.map((_, offset) => curve[offset - by] ?? 0));
   const ends = pairingOf(first.own, second.other, {
     shift: first.alignment.shift + second.alignment.shift,
     speed: 1,
   });
-  // Only what was measured directly can be called one recording.
-  return { ...ends, timing, force: Math.min(force, 0.8), seconds: Math.min(seconds, ends.seconds) };
+  return {
+    ...ends,
+    direct: false,
+    values: Math.min(ends.values, weaker.values),
+    timingByOffset: moved(weaker.timingByOffset),
+    forceByOffset: moved(weaker.forceByOffset),
+  };
 }
 
 function pairingsOf(trace: Trace, shelf: Shelf): Pairing[] {
   const leastTiming = shelf.isCrowded(trace) ? LEAST_TIMING : -1;
-  return shelf.companionsOf(trace).flatMap((other) => {
-    const shift = bestShift(trace, other, leastTiming);
-    const pairing = shift === undefined ? undefined : pairingOf(trace, other, { shift, speed: 1 });
-    return pairing && unisonOf(pairing) >= LEAST_UNISON ? pairing : [];
-  });
+  return shelf.companionsOf(trace).flatMap((companion) => compare(trace, companion, leastTiming) ?? []);
 }
 
-/** The shift, within what clocks may differ by, at which two traces are most in unison. */
-function bestShift(trace: Trace, companion: Trace, leastTiming: number): number | undefined {
+function compare(trace: Trace, companion: Trace, leastTiming: number): Pairing | undefined {
   const [own, other] = [curvesOf(trace), curvesOf(companion)];
-  const earliest = (trace.start - companion.start) / FORCE_MS / RATIO - MOST_SHIFT;
-  const power = (curve: 'force' | 'timing') =>
-    Math.min(product(own[curve], own[curve], 0), product(other[curve], other[curve], 0)) || 1;
-  const timingPower = power('timing');
-  for (let i = 0; i < timings.length; i++)
-    timings[i] = product(own.timing, other.timing, earliest + i) / timingPower;
+  const earliest = (trace.start - companion.start) / FORCE_MS - MOST_OFFSET;
+  const stride = Math.round(strideMsOfPace(meanPace(own.pace)) / FORCE_MS);
+  correlate(own.timing, other.timing, earliest, FORCES / TIMINGS, timings);
   if (timings[argmax(timings)] < leastTiming) return undefined;
+  correlate(own.force, other.force, earliest, 1, forces);
 
-  const forcePower = power('force');
-  for (let i = 0; i < scores.length; i++) {
-    const before = Math.floor(i / RATIO);
-    const timing = timings[before] + (i / RATIO - before) * (timings[before + 1] - timings[before]);
-    const force =
-      timing < leastTiming / 2 ? 0 : product(own.force, other.force, earliest * RATIO + i) / forcePower;
-    scores[i] = unisonOf({ timing, force });
+  const [timing, force] = [timings, forces].map((curve) => withoutRepeats(curve, stride));
+  const unison = force.map((_, offset) => unisonOf(force[offset], timing[offset]));
+  const best = argmax(unison);
+  if (unison[best] < LEAST_UNISON) return undefined;
+  const shift = earliest + best + (peakOffset(unison[best - 1], unison[best], unison[best + 1]) || 0);
+  const [timingByOffset, forceByOffset] = [timing, force].map((curve) =>
+    Buffer.from(curve.map((value) => Math.round(100 * value))),
+  );
+  return { ...pairingOf(trace, companion, { shift, speed: 1 }), timingByOffset, forceByOffset };
+}
+
+/** Writes the correlation at every offset, for curves that have a sample at every `step` of them. */
+function correlate(
+  own: Int8Array,
+  other: Int8Array,
+  earliest: number,
+  step: number,
+  curve: Float64Array,
+): void {
+  const power = Math.min(product(own, own, 0), product(other, other, 0)) || 1;
+  for (let offset = 0; offset < OFFSETS; offset += step) {
+    curve[offset] = Math.max(-1, Math.min(1, product(own, other, (earliest + offset) / step) / power));
+    for (let back = 1; back < step && offset > 0; back++) {
+      curve[offset - back] = curve[offset] + (back / step) * (curve[offset - step] - curve[offset]);
+    }
   }
-  const best = argmax(scores);
-  if (scores[best] < LEAST_UNISON) return undefined;
-  return earliest * RATIO + best + (peakOffset(scores[best - 1], scores[best], scores[best + 1]) || 0);
+}
+
+/** What is as alike a stride earlier and later is a way of walking, which friends in step can share. */
+function withoutRepeats(curve: Float64Array, stride: number): number[] {
+  return Array.from(curve, (value, offset) => {
+    const [before, after] = [curve[offset - stride], curve[offset + stride]];
+    return Math.max(-1, value - Math.max(0, ((before ?? after ?? 0) + (after ?? before ?? 0)) / 2));
+  });
 }

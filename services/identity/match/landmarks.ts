@@ -1,90 +1,102 @@
-// Hashes of a few seconds around each marked change in force. No cut, turn, scale or speed moves them.
+// Hashes of the seconds around each marked change from stride to stride. No cut, turn, scale or speed moves them.
 import { peakOffset } from '../../../lib/signal/peak.ts';
-import { FORCE_MS, FORCES, meanPace, strideMsOfPace, type Curves } from '../trace/format.ts';
+import { FORCE_MS, FORCES, meanPace, strideMsOfPace, TIMINGS, type Curves } from '../trace/format.ts';
 import { valueAt } from './likeness.ts';
 
 export interface Landmark {
   /** In samples of force. */
   place: number;
-  /** Whether the force is up or down at each of 32 points. */
+  /** Whether the curve is up or down at each of some points around it. */
   key: number;
   /** Whether it is strong or weak there, which tells a true hit from a chance one. */
   note: number;
-  /** The bits of the key that noise would flip first, and how far the others are from that. */
-  shaky: number[];
+  /** The bits of the key that noise would flip first, and how far the weakest few are from that. */
+  shaky: number;
   firmness: number;
 }
 
-const BITS = 32;
-const POINTS_A_STRIDE = 6.5;
+const BITS = 29;
+/** Timing withstands noise best. Force serves on stairs, and in short copies. */
+const FAMILIES = [
+  { curve: 'force', perHop: FORCES, pointsAStride: 5.5, salt: 0 },
+  { curve: 'timing', perHop: TIMINGS, pointsAStride: 2.3, salt: 1 << BITS },
+] as const;
+type Family = (typeof FAMILIES)[number];
+
 const STRONG = 46;
-/** A landmark is the extreme of this many samples to each side. */
-const REACH = 5;
-const SHAKY_BITS = 4;
-/** One landmark is kept for every so many samples. A search tries them all. */
-const KEEP_EVERY = 48;
+/** Peaks this high are searched for. Only higher ones are kept, since noise may lower them in a copy. */
+const [LEAST_SOUGHT, LEAST_KEPT] = [45, 70];
+const SHAKY_BITS = 5;
+/** Each family keeps one landmark for so many hops. */
+const KEEP_HOPS = 2;
 /** Notes of the same moment differ in fewer bits than this. */
-const NOTE_SLACK = 11;
+const NOTE_SLACK = 10;
 
 const sizes = new Float64Array(BITS);
 
-export function landmarksOf({ force, pace }: Curves): Landmark[] {
+export const landmarksToSeek = (curves: Curves): Landmark[] =>
+  FAMILIES.flatMap((family) => landmarksOf(curves, family, LEAST_SOUGHT));
+
+/** The firmest landmarks of every few seconds. */
+export function landmarksToKeep(curves: Curves): Landmark[] {
+  return FAMILIES.flatMap((family) => {
+    const kept = new Map<number, Landmark>();
+    for (const landmark of landmarksOf(curves, family, LEAST_KEPT)) {
+      const part = Math.floor(landmark.place / FORCES / KEEP_HOPS);
+      if (landmark.firmness > (kept.get(part)?.firmness ?? -1)) kept.set(part, landmark);
+    }
+    return [...kept.values()];
+  });
+}
+
+function landmarksOf(curves: Curves, family: Family, least: number): Landmark[] {
+  const curve = curves[family.curve];
   const landmarks: Landmark[] = [];
-  for (let at = REACH; at < force.length - REACH; at++) {
-    if (!isExtreme(force, at)) continue;
-    const place = at + (peakOffset(force[at - 1], force[at], force[at + 1]) || 0);
-    const hop = Math.floor(at / FORCES);
-    const spacing = strideMsOfPace(meanPace(pace, hop - 2, hop + 3)) / POINTS_A_STRIDE / FORCE_MS;
-    const landmark = describe(force, place, spacing);
+  for (let at = 1; at < curve.length - 1; at++) {
+    const side = Math.sign(curve[at]);
+    const height = side * curve[at];
+    if (height < least || side * curve[at - 1] >= height || side * curve[at + 1] > height) continue;
+    const hop = Math.floor(at / family.perHop);
+    const strideMs = strideMsOfPace(meanPace(curves.pace, hop - 3, hop + 4));
+    const landmark = describe(
+      curve,
+      family,
+      at + peakOffset(curve[at - 1], curve[at], curve[at + 1]),
+      strideMs,
+    );
     if (landmark) landmarks.push(landmark);
   }
   return landmarks;
 }
 
-function isExtreme(force: Int8Array, at: number): boolean {
-  const size = Math.abs(force[at]);
-  for (let by = 1; by <= REACH; by++) {
-    if (Math.abs(force[at - by]) >= size || Math.abs(force[at + by]) > size) return false;
-  }
-  return true;
-}
-
-function describe(force: Int8Array, place: number, spacing: number): Landmark | undefined {
-  let [key, note] = [0, 0];
+function describe(curve: Int8Array, family: Family, peak: number, strideMs: number): Landmark | undefined {
+  const { perHop, pointsAStride } = family;
+  const spacing = (strideMs / pointsAStride / FORCE_MS) * (perHop / FORCES);
+  let key: number = family.salt;
+  let note = 0;
   for (let bit = 0; bit < BITS; bit++) {
-    const value = valueAt(force, place + (bit - BITS / 2) * spacing);
+    const value = valueAt(curve, peak + (bit - BITS / 2) * spacing);
     if (Number.isNaN(value)) return undefined;
     sizes[bit] = Math.abs(value);
     if (value > 0) key |= 1 << bit;
     if (sizes[bit] > STRONG) note |= 1 << bit;
   }
-  const shaky: number[] = [];
+  let shaky = 0;
   let firmness = 0;
-  for (let rank = 0; rank < 2 * SHAKY_BITS; rank++) {
+  for (let rank = 0; rank < SHAKY_BITS + 2; rank++) {
     let weakest = 0;
     for (let bit = 1; bit < BITS; bit++) if (sizes[bit] < sizes[weakest]) weakest = bit;
-    if (rank < SHAKY_BITS) shaky.push(1 << weakest);
+    if (rank < SHAKY_BITS) shaky |= 1 << weakest;
     firmness += sizes[weakest];
     sizes[weakest] = Infinity;
   }
-  return { place, key, note, shaky, firmness };
+  return { place: (peak * FORCES) / perHop, key, note, shaky, firmness };
 }
 
-/** The firmest landmark of every few seconds. */
-export function worthKeeping(landmarks: Landmark[]): Landmark[] {
-  const kept = new Map<number, Landmark>();
-  for (const landmark of landmarks) {
-    const part = Math.floor(landmark.place / KEEP_EVERY);
-    if (landmark.firmness > (kept.get(part)?.firmness ?? -1)) kept.set(part, landmark);
-  }
-  return [...kept.values()];
-}
-
-/** The landmark's key with every choice of its shaky bits flipped. */
-export function keysNear({ key, shaky }: Landmark): number[] {
-  const keys = [key];
-  for (const bit of shaky) for (let i = keys.length - 1; i >= 0; i--) keys.push(keys[i] ^ bit);
-  return keys;
+/** Visits the landmark's key with every choice of its shaky bits flipped. */
+export function eachKeyNear({ key, shaky }: Landmark, visit: (key: number) => void): void {
+  visit(key);
+  for (let flips = shaky; flips !== 0; flips = (flips - 1) & shaky) visit(key ^ flips);
 }
 
 export function notesAgree(a: number, b: number): boolean {

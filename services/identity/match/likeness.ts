@@ -63,3 +63,12 @@ export function product(own: Int8Array, other: Int8Array, shift: number): number
   }
   return total;
 }
+
+const MOST_LAG = 48;
+
+/** How many samples in a row count as one, when two curves are compared: Bartlett's formula. */
+export function redundancy(own: Int8Array, other: Int8Array): number {
+  let total = 0;
+  for (let lag = 1; lag <= MOST_LAG; lag++) total += product(own, own, lag) * product(other, other, lag);
+  return Math.max(1, 1 + (2 * total) / (product(own, own, 0) * product(other, other, 0)));
+}

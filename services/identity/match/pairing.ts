@@ -1,5 +1,6 @@
 import { SECOND } from '../../../lib/time.ts';
 import type { Link, Trace } from '../../../schemas/records.ts';
+import type { Measured } from '../cases/proof.ts';
 import {
   curvesOf,
   FORCE_MS,
@@ -10,10 +11,10 @@ import {
   TIMING_MS,
   TIMINGS,
 } from '../trace/format.ts';
-import { likenessOfMoment, valueAt, type Alignment } from './likeness.ts';
+import { likenessOfMoment, redundancy, valueAt, type Alignment } from './likeness.ts';
 
 /** How a stretch of one trace lies on another, and how alike they are there. */
-export interface Pairing extends Pick<Link, 'start' | 'end' | 'offsetMs' | 'seconds' | 'timing' | 'force'> {
+export interface Pairing extends Measured, Pick<Link, 'direct'> {
   own: Trace;
   other: Trace;
   /** In samples of force. */
@@ -22,6 +23,7 @@ export interface Pairing extends Pick<Link, 'start' | 'end' | 'offsetMs' | 'seco
 
 const TO_TIMING = TIMINGS / FORCES;
 const PLOT_SAMPLES = 100;
+const NONE = Buffer.alloc(0);
 
 /** Measures the samples of force from `from` to `to`, by default all that the traces share. */
 export function pairingOf(own: Trace, other: Trace, alignment: Alignment, from = 0, to = Infinity): Pairing {
@@ -50,6 +52,10 @@ export function pairingOf(own: Trace, other: Trace, alignment: Alignment, from =
     end: Math.round(own.start + end * FORCE_MS),
     offsetMs: other.start - own.start + (shift + ((speed - 1) * (first + end)) / 2) * FORCE_MS,
     seconds: (force.samples * FORCE_MS) / SECOND,
+    values: force.samples / redundancy(a.force, b.force),
+    timingByOffset: NONE,
+    forceByOffset: NONE,
+    direct: true,
   };
 }
 
@@ -65,6 +71,8 @@ export function reversed(pairing: Pairing): Pairing {
     start: there(start),
     end: there(end),
     offsetMs: -offsetMs,
+    timingByOffset: Buffer.from(pairing.timingByOffset.toReversed()),
+    forceByOffset: Buffer.from(pairing.forceByOffset.toReversed()),
     alignment: { shift: -alignment.shift / alignment.speed, speed: 1 / alignment.speed },
   };
 }

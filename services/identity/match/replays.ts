@@ -1,7 +1,8 @@
 // The same recording twice: the changes from stride to stride are the same, sample for sample.
+import { argmax } from '../../../lib/learn/statistics/summary.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
 import type { Link, Trace } from '../../../schemas/records.ts';
-import { CLOCKS_APART_MS, LEAST_COPY } from '../cases/proof.ts';
+import { CLOCKS_APART_MS } from '../cases/proof.ts';
 import { curvesOf, FORCES, meanPace, PACE_SCALE, type Curves } from '../trace/format.ts';
 import { likeness, type Alignment } from './likeness.ts';
 import { heardLaterMs, linkOf, pairingOf, reversed, type Pairing } from './pairing.ts';
@@ -11,10 +12,18 @@ import { byKey, type Hit, type Shelf } from './shelf.ts';
 const [MOST_TRIED, MOST_FOUND] = [64, 6];
 /** Samples to each side of a hit that must be alike before the rest is compared. */
 const NEAR = 3 * FORCES;
-const LEAST_NEAR = 0.6;
+const LEAST_NEAR = 0.55;
+const MOST_SPEED_CHANGE = 0.3;
 /** The copied stretch ends where hops are less alike than this. */
-const LEAST_HOP = 0.5;
+const LEAST_HOP = 0.4;
+/** Two parts of one body are seldom this alike in force. */
+const LEAST_COPY = 0.65;
 const LEAST_SECONDS = 5;
+
+interface Anchor {
+  at: number;
+  alignment: Alignment;
+}
 
 export function replayLinks(trace: Trace, shelf: Shelf): Link[] {
   const own = curvesOf(trace);
@@ -22,13 +31,13 @@ export function replayLinks(trace: Trace, shelf: Shelf): Link[] {
     .filter(
       ([other]) => other.start !== trace.start || other.device !== trace.device || other.user !== trace.user,
     )
-    .map(([other, hits]) => ({ other, hits: hits.filter((hit) => holdsNear(own, curvesOf(other), hit)) }))
-    .filter(({ hits }) => hits.length > 0)
+    .map(([other, hits]) => ({ other, anchors: hits.flatMap((hit) => anchorOf(own, curvesOf(other), hit)) }))
+    .filter(({ anchors }) => anchors.length > 0)
     .toSorted((a, b) => a.other.firstHeard - b.other.firstHeard || byKey(a.other, b.other));
 
   const links: Link[] = [];
-  for (const { other, hits } of candidates.slice(0, MOST_TRIED)) {
-    for (const pairing of copiesIn(trace, other, hits)) {
+  for (const { other, anchors } of candidates.slice(0, MOST_TRIED)) {
+    for (const pairing of copiesIn(trace, other, anchors)) {
       // One partition can lag behind another, so the trace that comes first here need not be the original.
       const copy = heardLaterMs(pairing) >= 0 ? pairing : reversed(pairing);
       const kind = kindOf(copy);
@@ -54,27 +63,30 @@ export const isSentAgain = (pairing: Pairing): boolean =>
   pairing.timing > 0.93 &&
   Math.abs(heardLaterMs(pairing)) > 20 * SECOND;
 
-/** A recording played faster has shorter strides, which gives its speed. */
-function alignmentAt(own: Curves, other: Curves, hit: Hit): Alignment {
+/** How the traces lie around a hit, if they are alike there. */
+function anchorOf(own: Curves, other: Curves, hit: Hit): Anchor | [] {
+  // A recording played faster has shorter strides, which gives its speed.
   const paceAt = ({ pace }: Curves, place: number) => meanPace(pace, place / FORCES - 4, place / FORCES + 4);
   const speed = Math.exp((paceAt(other, hit.other) - paceAt(own, hit.own)) / PACE_SCALE);
-  return { shift: hit.other - hit.own * speed, speed };
+  if (!(Math.abs(speed - 1) < MOST_SPEED_CHANGE)) return [];
+  const tried = [-1.5, -0.5, 0.5, 1.5].map((by) => ({ shift: hit.other + by - hit.own * speed, speed }));
+  const fits = tried.map(
+    (alignment) => likeness(own.force, other.force, alignment, hit.own - NEAR, hit.own + NEAR).correlation,
+  );
+  const best = argmax(fits);
+  return fits[best] > LEAST_NEAR ? { at: hit.own, alignment: tried[best] } : [];
 }
 
-const holdsNear = (own: Curves, other: Curves, hit: Hit) =>
-  likeness(own.force, other.force, alignmentAt(own, other, hit), hit.own - NEAR, hit.own + NEAR).correlation >
-  LEAST_NEAR;
-
 /** The stretches around the hits in which one trace is a copy of the other. A spliced recording has several. */
-function copiesIn(trace: Trace, original: Trace, hits: Hit[]): Pairing[] {
+function copiesIn(trace: Trace, original: Trace, anchors: Anchor[]): Pairing[] {
   const [own, other] = [curvesOf(trace), curvesOf(original)];
   const copies: Pairing[] = [];
   let done = 0;
-  for (const hit of hits.toSorted((a, b) => a.own - b.own || a.other - b.other)) {
-    if (hit.own < done) continue;
-    const alignment = refine(own.force, other.force, alignmentAt(own, other, hit), hit.own);
+  for (const anchor of anchors.toSorted((a, b) => a.at - b.at || a.alignment.shift - b.alignment.shift)) {
+    if (anchor.at < done) continue;
+    const alignment = refine(own.force, other.force, anchor.alignment, anchor.at);
     const [from, to] = [-FORCES, FORCES].map((step) =>
-      edge(own.force, other.force, alignment, hit.own, step),
+      edge(own.force, other.force, alignment, anchor.at, step),
     );
     const pairing = pairingOf(trace, original, alignment, Math.max(done, from), to);
     if (pairing.seconds < LEAST_SECONDS || pairing.force < LEAST_COPY) continue;

@@ -1,6 +1,6 @@
 import type { Trace } from '../../../schemas/records.ts';
 import { curvesOf, homeOf, minuteOf } from '../trace/format.ts';
-import { keysNear, landmarksOf, notesAgree, worthKeeping } from './landmarks.ts';
+import { eachKeyNear, landmarksToKeep, landmarksToSeek, notesAgree } from './landmarks.ts';
 import { distance, keysOf, sketchOf, type Sketch } from './sketch.ts';
 import { Table } from './table.ts';
 
@@ -36,7 +36,7 @@ export class Shelf {
     this.#slots[slot] = { trace, sketch };
     this.#minutes.set(minute, (this.#minutes.get(minute) ?? new Map<Trace, number>()).set(trace, slot));
     for (const key of keysOf(minute, sketch, false)) this.#sketches.add(key, slot);
-    for (const { key, note, place } of worthKeeping(landmarksOf(curvesOf(trace)))) {
+    for (const { key, note, place } of landmarksToKeep(curvesOf(trace))) {
       this.#landmarks.add(key, slot, note, Math.round(place));
     }
     this.size++;
@@ -96,13 +96,13 @@ export class Shelf {
   /** The traces, of any time, that share a landmark with this one. */
   hitsOf(trace: Trace): Map<Trace, Hit[]> {
     const hits = new Map<Trace, Hit[]>();
-    for (const landmark of landmarksOf(curvesOf(trace))) {
+    for (const landmark of landmarksToSeek(curvesOf(trace))) {
       const consider = (slot: number, note: number, place: number) => {
         const other = notesAgree(note, landmark.note) && this.#slots[slot]?.trace;
         if (other)
           hits.set(other, [...(hits.get(other) ?? []), { own: Math.round(landmark.place), other: place }]);
       };
-      for (const key of keysNear(landmark)) this.#landmarks.find(key, consider);
+      eachKeyNear(landmark, (key) => this.#landmarks.find(key, consider));
     }
     return hits;
   }

@@ -2,7 +2,6 @@ import { mean } from '../../../lib/learn/statistics/summary.ts';
 import { addSample, addSharpness, type Variety } from './variety.ts';
 import {
   CHANNELS,
-  hasNeighbours,
   HOP,
   meansOf,
   MIDDLE,
@@ -38,12 +37,12 @@ export function measureHop(view: View, usualStrideMs: number, variety: Variety):
   const gravity = Math.hypot(means[0], means[1], means[2]) || 1;
   force.fill(0);
   for (let sample = 0, row = MIDDLE; sample < force.length; sample++, row += SAMPLE_ROWS) {
-    if (!hasNeighbours(view, row, stride)) continue;
-    smoothAt(view, row - stride, before);
-    smoothAt(view, row, here);
-    smoothAt(view, row + stride, after);
+    if (!stride || !smoothAt(view, row, here)) continue;
+    const earlier = smoothAt(view, row - stride, before) ? before : after;
+    const later = smoothAt(view, row + stride, after) ? after : before;
+    if (earlier === after && later === before) continue;
     for (let c = 0; c < CHANNELS; c++) {
-      change[c] = here[c] - (before[c] + after[c]) / 2;
+      change[c] = here[c] - (earlier[c] + later[c]) / 2;
       here[c] -= means[c];
     }
     force[sample] = (change[0] * means[0] + change[1] * means[1] + change[2] * means[2]) / gravity;

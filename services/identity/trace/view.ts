@@ -22,6 +22,9 @@ const STRIDE_SLACK = 0.14;
 /** Rotation of less than this variance, in rad²/s², is a gyroscope's noise. */
 const LEAST_ROTATION = 0.02;
 
+/** A sensor that drops out may send zeros, at steady intervals that two walks would share. In m/s². */
+const DEAD = 0.3;
+
 export interface View {
   /** ROWS rows of six channels, of which those from `first` up to `end` were measured. */
   rows: Float32Array;
@@ -108,16 +111,21 @@ function levelOut({ rows, first, end }: View, means: Float64Array): void {
   }
 }
 
-/** Whether a row can be compared with those a stride before and after it. */
-export const hasNeighbours = ({ first, end }: View, row: number, stride: number): boolean =>
-  stride > 0 && row - stride - SMOOTH_ROWS >= first && row + stride + SMOOTH_ROWS < end;
-
-/** Writes the smoothed channels at a fractional row. */
-export function smoothAt({ rows }: View, centre: number, reading: Float64Array): void {
-  let [total, ax, ay, az, gx, gy, gz] = [0, 0, 0, 0, 0, 0, 0];
+/** Writes the smoothed channels at a fractional row, unless a part of them was not measured. */
+export function smoothAt({ rows, first, end }: View, centre: number, reading: Float64Array): boolean {
+  if (centre - SMOOTH_ROWS < first || centre + SMOOTH_ROWS >= end) return false;
+  let total = 0,
+    ax = 0,
+    ay = 0,
+    az = 0,
+    gx = 0,
+    gy = 0,
+    gz = 0;
+  let dead = 0;
   for (let row = Math.ceil(centre - SMOOTH_ROWS); row < centre + SMOOTH_ROWS; row++) {
     const weight = bell((row - centre) / SMOOTH_ROWS);
     const i = row * CHANNELS;
+    if (Math.abs(rows[i]) + Math.abs(rows[i + 1]) + Math.abs(rows[i + 2]) < DEAD) dead++;
     total += weight;
     ax += weight * rows[i];
     ay += weight * rows[i + 1];
@@ -132,4 +140,5 @@ export function smoothAt({ rows }: View, centre: number, reading: Float64Array):
   reading[3] = gx / total;
   reading[4] = gy / total;
   reading[5] = gz / total;
+  return dead < 2;
 }
