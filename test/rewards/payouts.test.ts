@@ -13,10 +13,10 @@ const WALK_SECONDS = 40;
 
 /** Two honest members, one who never enrols, and one whose phone a friend carries. */
 const CAST = [
-  { user: 'ann', enrolled: 1, walker: 1 },
+  { user: 'ann', enrolled: 4, walker: 4 },
   { user: 'bob', enrolled: 2, walker: 2 },
   { user: 'cat', enrolled: null, walker: 3 },
-  { user: 'dan', enrolled: 4, walker: 5 },
+  { user: 'dan', enrolled: 1, walker: 21 },
 ];
 
 const creditOf = (rows) => ({
@@ -25,7 +25,7 @@ const creditOf = (rows) => ({
 });
 
 async function play(seed, environment) {
-  const random = new Random(seed);
+  let random = new Random(seed);
   const dataDir = scratchFolder();
   let server = await startServer({ dataDir }, environment);
   onTestFinished(() => server.stop());
@@ -93,6 +93,8 @@ async function play(seed, environment) {
 
   for (const member of members) await moves.walk(member);
   for (let move = 0; move < MOVES; move++) {
+    // Afresh, so that what the server had finished in time does not change which moves follow.
+    random = new Random(seed * MOVES + move);
     await random.pick(Object.values(moves))(random.pick(members));
     if (move === MOVES / 2) {
       await server.stop();
