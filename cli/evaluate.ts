@@ -14,6 +14,8 @@ export async function evaluate(data: string, options: EvaluateOptions): Promise<
     case 'phone':
     case 'waist':
       return (await import('./activity.ts')).evaluateProfile(data, { ...options, profile: options.profile });
+    case 'gait':
+      return (await import('./gait/evaluate.ts')).evaluateSignature(data, options);
     case 'fraud':
       return (await import('./fraud/evaluate.ts')).evaluateFraud(data, options);
     default:

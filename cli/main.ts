@@ -14,6 +14,12 @@ const program = new Command('truestride').description(packageInfo.description).v
 
 // Each command imports its work only when it runs, so that none pays for another's start-up.
 
+const lossOption = () =>
+  new Option('--loss <loss>', 'gait: what the network learns by (default: margin)').choices([
+    'margin',
+    'contrastive',
+  ]);
+
 const withListenFlags = (command: Command) =>
   command
     .option('--port <n>', 'the HTTP port (default: 8080)')
@@ -67,12 +73,7 @@ withWorkbenchFlags(program.command('train'))
   .requiredOption('--out <dir>', 'the model folder to write')
   .option('--seed <n>', 'the same seed gives the same model', wholeNumber, 1)
   .option('--steps <n>', 'phone, waist, gait: the number of training steps', positiveCount)
-  .addOption(
-    new Option('--loss <loss>', 'gait: what the network learns by (default: margin)').choices([
-      'margin',
-      'contrastive',
-    ]),
-  )
+  .addOption(lossOption())
   .option('--without <set...>', 'phone: public sets to leave out of training, such as hapt')
   .option('--tune', 'search for better settings first, on validation people')
   .option('--json', 'print one JSON object a line')
@@ -88,8 +89,12 @@ withWorkbenchFlags(program.command('evaluate'))
   .option('--seed <n>', 'the same seed gives the same figures', wholeNumber, 1)
   .option('--model <dir>', 'a model folder to measure in place of the shipped one')
   .option('--cross-validate', 'phone: also measure the sets without test people; takes many minutes')
-  .option('--steps <n>', 'phone: the training steps of each run of the cross-validation', positiveCount)
-  .option('--part <name...>', 'fraud: honest, bodies, replays, cradles or crowd (default: all)')
+  .option('--steps <n>', 'phone, gait: the training steps of each run of the cross-validation', positiveCount)
+  .option(
+    '--part <name...>',
+    'fraud: honest, bodies, replays, cradles or crowd; gait: errors or accounts (default: all)',
+  )
+  .addOption(lossOption())
   .option('--json', 'print one JSON object a line')
   .action(async (data, options) => (await import('./evaluate.ts')).evaluate(data, options));
 

@@ -1,13 +1,18 @@
-import type { Loss } from '../../lib/gait/training/losses.ts';
+import type { Recipe } from '../../lib/gait/training/network.ts';
 import { trainGait } from '../../lib/gait/training/train.ts';
 import type { TrainOptions } from '../train.ts';
 
+/** On so few people, longer training does worse on new ones. */
 const STEPS = 100;
 
-export async function trainSignature(
-  data: string,
-  { out, seed, steps = STEPS, loss, json }: TrainOptions & { loss?: Loss },
-): Promise<void> {
-  const model = await trainGait(data, out, { seed, steps, loss: loss ?? 'margin' });
+export const recipeOf = ({
+  seed,
+  steps = STEPS,
+  loss = 'margin',
+}: Pick<Recipe, 'seed'> & Partial<Recipe>): Recipe => ({ seed, steps, loss });
+
+export async function trainSignature(data: string, options: TrainOptions): Promise<void> {
+  const { out, json } = options;
+  const model = await trainGait(data, out, recipeOf(options));
   console.log(json ? JSON.stringify({ model, out }) : `Wrote ${model} to ${out}.`);
 }

@@ -6,7 +6,7 @@ import { groupsOf } from './strides/groups.ts';
 import { isSteady, type Piece } from './strides/segments.ts';
 import { cadenceOf } from './strides/stride.ts';
 
-const FEWEST_SECONDS = 15;
+const FEWEST_SECONDS = 10;
 export const ADVISED_SECONDS = 60;
 
 /** A briefer way of moving, beside a much longer one, is a corner or a stumble. */

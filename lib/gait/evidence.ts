@@ -111,7 +111,7 @@ function evidenceOf({ logRatio, seconds }: Weighed): number {
  */
 export function thresholdsOf(falseAccusationRate: number): { doubt: number; accusation: number } {
   const accusation = Math.log(falseAccusationRate / OUTINGS_A_MONTH);
-  return { doubt: accusation / 3, accusation };
+  return { doubt: accusation / 4, accusation };
 }
 
 /** The chance of an impostor, were impostors as common as owners. */

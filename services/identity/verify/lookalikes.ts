@@ -3,11 +3,13 @@ import { fraudScoreOf } from '../../../lib/gait/evidence.ts';
 import type { GaitModel } from '../../../lib/gait/model.ts';
 import type { Stride } from '../../../lib/gait/strides/stride.ts';
 import { dot } from '../../../lib/learn/minimise.ts';
-import { NOBODY } from '../../../lib/rewards/names.ts';
+
 import type { Stage } from '../../../lib/runtime/stage.ts';
 import { plotsOf } from './findings.ts';
 import type { Member } from './member.ts';
 
+/** The one key under which all accounts meet. No user's id can be it. */
+const MEETING = '~signatures';
 const MOST_STRIDES = 3;
 const CANDIDATES = 8;
 const ALIKE = 4;
@@ -23,7 +25,7 @@ interface Entry {
 export function publish({ user, account, context }: Member): void {
   const level = account!.signatures.filter(({ stairs }) => !stairs).toSorted((a, b) => b.seconds - a.seconds);
   const strides = level.slice(0, MOST_STRIDES).map(({ stride }) => stride);
-  context.send('traces', { type: 'Signatures', user, strides }, NOBODY);
+  context.send('traces', { type: 'Signatures', user, strides }, MEETING);
 }
 
 export function lookalikeStage(model: GaitModel): Stage<Entry> {
@@ -95,4 +97,4 @@ export function lookalikeStage(model: GaitModel): Stage<Entry> {
   };
 }
 
-const keyOf = (user: string) => `${NOBODY}/${user}`;
+const keyOf = (user: string) => `${MEETING}/${user}`;

@@ -2,7 +2,7 @@ import { ADVISED_SECONDS, secondsOf } from '../../../lib/gait/enrolment.ts';
 import type { GaitModel } from '../../../lib/gait/model.ts';
 import { gaitOf, gather, segmentOf } from '../../../lib/gait/strides/segments.ts';
 import { Refusal } from '../../../lib/refusal.ts';
-import type { Context, Stage } from '../../../lib/runtime/stage.ts';
+import { EVERY_PARTITION, type Context, type Stage } from '../../../lib/runtime/stage.ts';
 import { HOUR } from '../../../lib/time.ts';
 import type { Movement } from '../../../schemas/records.ts';
 import { expiryOf } from './held.ts';
@@ -43,6 +43,8 @@ export function verifyStage(model: GaitModel, policy: Policy): Stage {
           answer(member, command.id, 200, () => {
             change(member, command);
             context.send('findings', command);
+            if (command.action === 'withdraw-consent')
+              context.send('findings', { type: 'ForgetGait', user: command.user }, EVERY_PARTITION);
             return announce(member);
           }),
         ),

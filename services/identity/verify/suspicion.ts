@@ -10,9 +10,9 @@ const DOUBT_MS = 7 * DAY;
 const MOST_DOUBTS = 16;
 /** However unlike the owner's, a shorter stretch may be a load, a slope or a phone in the hand. */
 const FEWEST_SECONDS = 40;
-/** Evidence adds up with each half minute, but only so far: a slight difference never accuses, however long it lasts. */
-const STEP_SECONDS = 30;
-const MOST_SECONDS = 150;
+/** Evidence adds up with each step of time, but only so far: a slight difference never accuses, however long it lasts. */
+const STEP_SECONDS = 25;
+const MOST_SECONDS = 135;
 /** An arm changes its swing for many honest reasons, so its time counts for less. */
 const ARM_SHARE = 0.2;
 
