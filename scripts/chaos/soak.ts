@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { positiveCount } from '../../cli/options.ts';
 import { median, range, sum } from '../../lib/learn/statistics/summary.ts';
+import { TOPICS, type Log } from '../../lib/log/log.ts';
 import { hopMs, MOTION } from '../../lib/models/profile.ts';
 import { Random } from '../../lib/random.ts';
 import { Outing, type Plan } from '../../lib/simulate/index.ts';
@@ -68,6 +69,17 @@ async function unlabelled(store: Store, acknowledged: Map<string, Sent>): Promis
   });
 }
 
+/** What the log holds, for sizing its disks. */
+async function printBytes(log: Log, deviceSeconds: number): Promise<void> {
+  const sizes: string[] = [];
+  for (const topic of TOPICS) {
+    let bytes = 0;
+    for await (const { key, value } of log.entriesOf(topic)) bytes += key.length + (value?.length ?? 0);
+    if (bytes >= deviceSeconds) sizes.push(`${topic} ${Math.round(bytes / deviceSeconds)}`);
+  }
+  console.log(`Bytes in the log for each second that a device streams: ${sizes.join(', ')}.`);
+}
+
 await inScratchFolder(async (folder) => {
   const stack = on === 'kafka' ? await startServers(folder, 1) : undefined;
   const deployment = new Deployment(folder, stack?.env ?? {});
@@ -125,6 +137,7 @@ await inScratchFolder(async (folder) => {
   console.log(
     `${fleet.samples} samples were accepted. Memory went from ${early.toFixed(0)} to ${late.toFixed(0)} MB.`,
   );
+  await printBytes(runtime.log, fleet.samples / MOTION.rateHz);
   const problems = [
     ...(late > FLAT * early ? ['Memory kept growing.'] : []),
     ...(await lostSamples(runtime.log, fleet.acknowledged)),

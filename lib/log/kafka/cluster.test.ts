@@ -9,9 +9,11 @@ import { scratchFolder } from '../../../test/support/scratch.ts';
 import { eventually } from '../../../test/support/server.ts';
 import { noStack, stackEnv } from '../../../test/support/stack.ts';
 import { readSettings, type Settings } from '../../runtime/settings.ts';
+import { DAY, SECOND } from '../../time.ts';
 import type { Lease, Log } from '../log.ts';
 import { takeLease } from './checkpoints.ts';
 import { connectionsOf, kafkaClient } from './client.ts';
+import { messagesOf } from './fetch.ts';
 import { openKafkaLog } from './index.ts';
 import { Topics } from './topics.ts';
 
@@ -79,6 +81,31 @@ describe.skipIf(noStack)('Kafka', () => {
     await eventually(() =>
       expect(first.leases.at(-1)).toMatchObject({ partition, snapshot: state('second') }),
     );
+  });
+
+  test('compacts checkpoints, so that a restore reads the state and not its history', async () => {
+    const settings = readSettings({ logRetentionDays: String((2 * SECOND) / DAY) }, stackEnv());
+    const leases: Lease[] = [];
+    await (
+      await open(settings)
+    ).consume('task', 'samples', (lease) => {
+      if (lease.partition === 0) leases.push(lease);
+      return { async read() {}, async finish() {} };
+    });
+    await eventually(() => expect(leases).toHaveLength(1));
+    const history = new Map(Array.from({ length: 100 }, (_, key) => [String(key), Buffer.alloc(100)]));
+    for (let round = 0; round < 20; round++) await leases[0].checkpoint(round, history);
+
+    const topic = `${settings.kafkaPrefix}.task-state`;
+    const connections = connectionsOf(kafkaClient(settings, logger), [topic]);
+    onTestFinished(() => connections.cluster.disconnect());
+    await connections.refresh();
+    await eventually(async () => {
+      await leases[0].checkpoint(20, new Map());
+      let messages = 0;
+      for await (const _ of messagesOf(connections, topic, 0)) messages++;
+      expect(messages).toBeLessThan(2 * history.size);
+    });
   });
 
   test('is reached over TLS with a password, and says so when either is wrong', async () => {

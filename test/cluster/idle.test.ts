@@ -1,0 +1,41 @@
+import { expect, test } from 'vitest';
+import { loadModels } from '../../lib/models/load.ts';
+import { Chain } from '../../lib/runtime/chain.ts';
+import { readSettings } from '../../lib/runtime/settings.ts';
+import { Outing, samplesOf } from '../../lib/simulate/index.ts';
+import { DAY, SECOND } from '../../lib/time.ts';
+import { loadStages } from '../../services/index.ts';
+
+const START = Date.UTC(2026, 0, 5, 12);
+
+test('an idle device leaves the state of every stage, and only its account stays', async () => {
+  const stages = await loadStages({ settings: readSettings({}, {}), models: await loadModels([]) });
+  const chain = new Chain(stages.flat(), {
+    failed(_stage, _input, error) {
+      throw error;
+    },
+  });
+  const state = new Map<string, number>();
+  let now = START;
+  function idleUntil(time: number): string[] {
+    for (; now < time; now += Math.max(SECOND, (now - START) / 50))
+      chain.process([{ record: { type: 'Tick' }, time: now }]);
+    for (const [key, value] of chain.takeChanges()) {
+      if (value) state.set(key, value.length);
+      else state.delete(key);
+    }
+    return [...new Set([...state.keys()].map((key) => key.split(':')[0]))];
+  }
+  const bytes = () => [...state.values()].reduce((sum, size) => sum + size, 0);
+
+  for (const record of samplesOf('ann', 'phone', new Outing(1, START, [['walk', 150]]).record())) {
+    idleUntil(record.series[0].times.at(-1)!);
+    chain.process([{ record, time: now }]);
+  }
+  expect(idleUntil(now)).toEqual(
+    expect.arrayContaining(['windowing', 'classifier', 'trace', 'match', 'ledger']),
+  );
+  expect(bytes()).toBeLessThan(50_000);
+  expect(idleUntil(START + 40 * DAY)).toEqual(['ledger']);
+  expect(bytes()).toBeLessThan(3000);
+});
