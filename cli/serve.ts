@@ -17,10 +17,10 @@ const WITH_NETWORKS = ['classifier', 'identity'];
 /** The demo keeps its simulated users apart from real ones, unless it is told where to put them. */
 function demoSettings(flags: Parameters<typeof readSettings>[0]): Settings {
   const apart = { TRUESTRIDE_KAFKA_PREFIX: 'truestride-demo', TRUESTRIDE_INFLUX_DATABASE: 'truestride-demo' };
-  const shown = { TRUESTRIDE_GAIT_MEASURES: 'true' };
+  const own = { TRUESTRIDE_GAIT_MEASURES: 'true', TRUESTRIDE_LOG_RETENTION_DAYS: '1' };
   return readSettings(
     { dataDir: '.truestride-demo', ...flags, demo: 'true' },
-    { ...apart, ...shown, ...process.env },
+    { ...apart, ...own, ...process.env },
   );
 }
 

@@ -55,6 +55,6 @@ export async function startReceiver(answer: (body: string) => number = () => 204
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/hook`,
     received,
     delivered: () => received.filter(({ status }) => status < 300).map(({ body }) => JSON.parse(body)),
-    stop: () => void server.close().closeAllConnections(),
+    stop: () => server.close().closeAllConnections(),
   };
 }

@@ -36,7 +36,7 @@ export async function call<Answer>(
   method: string,
   path: string,
   body?: object,
-  headers: Record<string, string> = {},
+  { headers, signal }: { headers?: Record<string, string>; signal?: AbortSignal } = {},
 ): Promise<Answer> {
   const isFile = body instanceof Blob;
   const response = await fetch(path, {
@@ -47,7 +47,7 @@ export async function call<Answer>(
       ...(body && { 'content-type': isFile ? 'application/octet-stream' : 'application/json' }),
       ...headers,
     },
-    signal: method === 'GET' ? AbortSignal.timeout(30 * SECOND) : null,
+    signal: method === 'GET' ? AbortSignal.timeout(30 * SECOND) : signal,
   }).catch(() => undefined);
   const answer = await response?.json().catch(() => undefined);
   if (response?.ok) return answer;

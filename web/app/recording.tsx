@@ -5,7 +5,13 @@ import { FileUp } from 'lucide-react';
 import { useState } from 'react';
 import { useLocation } from 'wouter';
 import { DEFAULT_PROFILE } from '../../lib/models/profile.ts';
-import { ACCELERATION_UNITS, GYROSCOPE_UNITS, TIME_UNITS } from '../../lib/recordings/flags.ts';
+import {
+  ACCELERATION_UNITS,
+  DATE_ORDERS,
+  GYROSCOPE_UNITS,
+  PLATFORMS,
+  TIME_UNITS,
+} from '../../lib/recordings/flags.ts';
 import { SECOND } from '../../lib/time.ts';
 import type { Labelled } from '../../services/api/dashboard/classify.ts';
 import { call } from './api.ts';
@@ -15,11 +21,15 @@ import { Loaded } from './parts/states.tsx';
 import { axisOf, runsOf, Timeline } from './parts/timeline.tsx';
 import { useSession } from './session.tsx';
 
-const UNITS = [
-  { name: 'timeUnit', label: 'Time', units: TIME_UNITS },
-  { name: 'accelerationUnit', label: 'Acceleration', units: ACCELERATION_UNITS },
-  { name: 'gyroscopeUnit', label: 'Gyroscope', units: GYROSCOPE_UNITS },
-];
+/** What a refusal may ask for, by the name of its flag. */
+const FLAGS = {
+  timeUnit: { label: 'Time unit', values: Object.keys(TIME_UNITS) },
+  accelerationUnit: { label: 'Acceleration unit', values: Object.keys(ACCELERATION_UNITS) },
+  gyroscopeUnit: { label: 'Gyroscope unit', values: Object.keys(GYROSCOPE_UNITS) },
+  dateOrder: { label: 'Date order', values: DATE_ORDERS },
+  platform: { label: 'Platform', values: PLATFORMS },
+  rate: { label: 'Rate, in Hz', values: ['10', '20', '25', '30', '50', '100', '200'] },
+};
 
 /** A file dropped on any page opens on this one. */
 export function useDroppedFile() {
@@ -47,7 +57,9 @@ export function RecordingPage({ file, onFile }: { file: File | null; onFile(file
   );
   const labelled = useQuery({
     queryKey: ['recording', query.toString(), file?.size, file?.lastModified],
-    queryFn: file ? () => call<Labelled>('POST', `v1/classify?${query.toString()}`, file) : skipToken,
+    queryFn: file
+      ? ({ signal }) => call<Labelled>('POST', `v1/classify?${query.toString()}`, file, { signal })
+      : skipToken,
     staleTime: 'static',
     refetchInterval: false,
   });
@@ -76,11 +88,11 @@ export function RecordingPage({ file, onFile }: { file: File | null; onFile(file
         </EmptyState>
         <Group justify="center" mt="xl" gap="sm">
           <NativeSelect label="Profile" data={profiles} {...choice('profile')} />
-          {UNITS.map(({ name, label, units }) => (
+          {Object.entries(FLAGS).map(([name, { label, values }]) => (
             <NativeSelect
               key={name}
               label={label}
-              data={[{ value: '', label: 'From the file' }, ...Object.keys(units)]}
+              data={[{ value: '', label: 'From the file' }, ...values]}
               {...choice(name)}
             />
           ))}
@@ -93,7 +105,9 @@ export function RecordingPage({ file, onFile }: { file: File | null; onFile(file
 function Result({ name, items, warning }: Labelled & { name: string }) {
   const total = (field: 'steps' | 'confidence') => items.reduce((sum, item) => sum + item[field], 0);
   const runs = runsOf(
-    items.map(({ label, start, end }) => ({ label, start: start * SECOND, end: end * SECOND })),
+    items
+      .toSorted((a, b) => a.start - b.start)
+      .map(({ label, start, end }) => ({ label, start: start * SECOND, end: end * SECOND })),
   );
   const { end } = runs.at(-1)!;
   return (

@@ -30,7 +30,7 @@ export async function signOut(): Promise<void> {
 
 async function signIn(token: string): Promise<void> {
   if (!/^[!-~]+$/.test(token)) throw new Refusal('That is not a token. Copy it again, and only it.');
-  await call('POST', PATH, undefined, { authorization: `Bearer ${token}` });
+  await call('POST', PATH, undefined, { headers: { authorization: `Bearer ${token}` } });
   await queries.resetQueries();
 }
 

@@ -44,7 +44,9 @@ export function Shell() {
   const [file, chooseFile] = useDroppedFile();
   const [location] = useLocation();
   const section = `/${location.split('/')[1]}`;
-  useEffect(() => void scrollTo(0, 0), [section]);
+  useEffect(() => {
+    scrollTo(0, 0);
+  }, [section]);
   return (
     <>
       <Header section={section} />
@@ -92,7 +94,7 @@ function Header({ section }: { section: string }) {
     <header className="header">
       <Group className="page" h={60} py={0} gap="sm" wrap="nowrap">
         <Image src={logo} w={28} alt="" />
-        <Text fw={700} size="lg">
+        <Text fw={700} size="lg" visibleFrom={demo ? 'xs' : undefined}>
           Truestride
         </Text>
         {demo && (

@@ -8,7 +8,13 @@ import type { Server } from '../../../lib/http/server.ts';
 import { loadModel } from '../../../lib/models/load.ts';
 import { DEFAULT_PROFILE } from '../../../lib/models/profile.ts';
 import { packagePath } from '../../../lib/package.ts';
-import { ACCELERATION_UNITS, GYROSCOPE_UNITS, TIME_UNITS } from '../../../lib/recordings/flags.ts';
+import {
+  ACCELERATION_UNITS,
+  DATE_ORDERS,
+  GYROSCOPE_UNITS,
+  PLATFORMS,
+  TIME_UNITS,
+} from '../../../lib/recordings/flags.ts';
 import { Refusal } from '../../../lib/refusal.ts';
 import { MINUTE } from '../../../lib/time.ts';
 import type { Api } from '../api.ts';
@@ -37,12 +43,20 @@ const querystring = z.object({
   timeUnit: z.enum(Object.keys(TIME_UNITS)).optional(),
   accelerationUnit: z.enum(Object.keys(ACCELERATION_UNITS)).optional(),
   gyroscopeUnit: z.enum(Object.keys(GYROSCOPE_UNITS)).optional(),
+  platform: z.enum(PLATFORMS).optional(),
+  dateOrder: z.enum(DATE_ORDERS).optional(),
+  rate: z.coerce.number().positive().optional().describe('Rows a second, in place of their times.'),
 });
 
 export type Labelled = z.infer<typeof labelled>;
 
 /** Runs `truestride classify` in a process of its own, so that a long file takes no time from the live stream. */
-async function classify(bytes: Buffer, givenName: string, flags: string[]): Promise<Labelled> {
+async function classify(
+  bytes: Buffer,
+  givenName: string,
+  flags: string[],
+  signal: AbortSignal,
+): Promise<Labelled> {
   const name = givenName.replaceAll(/[^\w .()-]|^[.-]|^$/g, '_');
   const cwd = await mkdtemp(join(tmpdir(), 'truestride-'));
   try {
@@ -50,10 +64,12 @@ async function classify(bytes: Buffer, givenName: string, flags: string[]): Prom
     const args = [packagePath('dist/cli/main.js'), 'classify', '--json', ...flags, name];
     const { stdout, stderr } = await promisify(execFile)(process.execPath, args, {
       cwd,
+      signal,
       timeout: TIMEOUT_MS,
       maxBuffer: LIMIT_BYTES,
-    }).catch((error: Error & { killed?: boolean; stderr?: string }) => {
-      if (error.killed)
+    }).catch((error: Error & { killed?: boolean; code?: unknown; stderr?: string }) => {
+      if (signal.aborted) throw new Refusal('The request was given up.', 400);
+      if (error.killed || error.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER')
         throw new Refusal('The recording is too long to label here. Use `truestride classify`.', 413);
       const refusal = /^truestride: (.*)/ms.exec(error.stderr ?? '');
       throw refusal ? new Refusal(refusal[1].trim()) : error;
@@ -86,6 +102,13 @@ export async function classifyRoute(api: Api): Promise<void> {
       {
         config: { roles: ['reviewer', 'provisioner', 'reader'] },
         bodyLimit: LIMIT_BYTES,
+        // Before the body is read, so that waiting uploads hold no memory.
+        async onRequest(_request, reply) {
+          if (running >= AT_ONCE)
+            throw new Refusal('Other recordings are being labelled. Try again shortly.', 429, 5);
+          running++;
+          reply.raw.once('close', () => running--);
+        },
         schema: {
           summary: 'Label the recording in the body, a CSV or zip file, and keep nothing of it',
           tags: ['dashboard'],
@@ -93,18 +116,19 @@ export async function classifyRoute(api: Api): Promise<void> {
           response: { 200: labelled },
         },
       },
-      async ({ body, query: { profile, name, ...units } }) => {
+      async ({ body, query: { profile, name, ...reading } }, reply) => {
         if (!models.has(profile))
           throw new Refusal(`Unknown profile. This server has ${[...models.keys()].join(', ')}.`);
         if (!Buffer.isBuffer(body)) throw new Refusal('Send the recording as the body.');
-        if (running >= AT_ONCE)
-          throw new Refusal('Other recordings are being labelled. Try again shortly.', 429, 5);
         const flags = [
           folders.has(profile) ? `--model=${folders.get(profile)}` : `--profile=${profile}`,
-          ...Object.entries(units).map(([unit, value]) => `--${unit.replace('Unit', '-unit')}=${value}`),
+          ...Object.entries(reading).map(
+            ([flag, value]) => `--${flag.replaceAll(/[A-Z]/g, '-$&').toLowerCase()}=${value}`,
+          ),
         ];
-        running++;
-        return classify(body, name, flags).finally(() => running--);
+        const leaving = new AbortController();
+        reply.raw.once('close', () => leaving.abort());
+        return classify(body, name, flags, leaving.signal);
       },
     );
   });

@@ -117,7 +117,12 @@ export function Decide({
   ...ask
 }: DecideProps) {
   const run: AskProps['run'] = (fields, key) =>
-    call(method, path, { note: fields.note, ...terms?.(fields) }, { 'idempotency-key': key }).then(onDone);
+    call(
+      method,
+      path,
+      { note: fields.note, ...terms?.(fields) },
+      { headers: { 'idempotency-key': key } },
+    ).then(onDone);
   return (
     <Ask run={run} {...ask}>
       {children}

@@ -12,12 +12,11 @@ import { labelLook, STATUSES } from '../vocabulary.ts';
 export function Bouts({ user }: { user: string }) {
   const may = useMay();
   const list = useList<BoutCredit>(at`v1/users/${user}/bouts?exercise=true&newestFirst=true&limit=5`);
-  const bouts = list.data?.filter(({ exercise }) => exercise) ?? [];
-  if (bouts.length === 0 && !list.hasNextPage) return null;
+  if (!list.data?.length) return null;
   return (
     <Section title="Bouts" about="Each stretch of exercise, and why it earned what it did">
       <Rows
-        items={bouts}
+        items={list.data}
         keyOf={({ device, start }) => `${device}/${start}`}
         columns={[
           {
