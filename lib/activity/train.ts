@@ -67,7 +67,7 @@ async function tune(study: Study): Promise<Array<{ settings: Settings; accuracy:
     learningRate: near(usual.learningRate, 3),
     weightDecay: near(usual.weightDecay, 5),
     dropout: random.pick([0, 0.1, 0.2, 0.3]),
-    width: random.pick([16, 24, 32, 48]),
+    width: random.pick([24, 32, 40, 48]),
   }));
   const results = [];
   for (const [i, settings] of [usual, ...others].entries()) {

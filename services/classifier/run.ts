@@ -28,8 +28,9 @@ export interface Run {
   model: string;
   /** The number, on the grid, of the window that would continue it. */
   next: number;
-  /** The log's time at its last window. */
-  heard: number;
+  /** The log's time at its first window, and the one at which it closes unless another comes. */
+  began: number;
+  due: number;
   belief?: number[];
   waiting: Waiting[];
   /** The part of a step that is not counted yet. */
@@ -85,3 +86,5 @@ export function takeFirst({ waiting }: Run, { smoothing }: Model): Waiting {
 /** Whether the first waiting window has all the later ones that it may use. */
 export const isRipe = ({ waiting }: Run, { smoothing }: Model): boolean =>
   waiting.length > (smoothing ? LATER_WINDOWS : 0);
+
+export const isOpen = ({ waiting, bout }: Run): boolean => waiting.length > 0 || bout !== undefined;

@@ -77,6 +77,15 @@ test('a label waits for two later windows, and a quiet device gets its last ones
   expect(run.advance(12 * SECOND).take('Activity')).toHaveLength(2);
 });
 
+test('a device that sends every ten seconds keeps one bout', async () => {
+  const run = await runOf(walk.slice(0, 6));
+  for (let first = 6; first < walk.length; first += 8) {
+    run.advance((first === 6 ? 7 : 10) * SECOND);
+    for (const window of walk.slice(first, first + 8)) run.push(window);
+  }
+  expect(closed(run.settle().take('Bout'))).toHaveLength(1);
+});
+
 test('a backlog that arrives after the live stream is counted once where they meet', async () => {
   const whole = (await runOf(walk)).settle();
   const parted = (await runOf([...walk.slice(20), ...walk.slice(0, 20)])).settle();

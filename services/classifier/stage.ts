@@ -14,11 +14,13 @@ import type { Context, Stage } from '../../lib/runtime/stage.ts';
 import { BACKLOG_MS, MINUTE, SECOND } from '../../lib/time.ts';
 import type { AnyRecord, Features } from '../../schemas/records.ts';
 import { addHop, continues, isDue, openBout, revise } from './bout.ts';
-import { extend, isRipe, takeFirst, type Run } from './run.ts';
+import { extend, isOpen, isRipe, takeFirst, type Run } from './run.ts';
 import { gaitOf } from './steps.ts';
 
 /** A device that sends every ten seconds keeps its run, and a quiet one's last labels are out within fifteen. */
 const IDLE_MS = 11 * SECOND;
+/** Windowing has held a run's first windows for some seconds already. */
+const FIRST_IDLE_MS = 8 * SECOND;
 /** A live run and a few backlogs. */
 const MOST_RUNS = 4;
 const MOST_RANGES = 200;
@@ -153,17 +155,18 @@ export async function classifierStage(
       if (runs.length === MOST_RUNS) close(state, runs.shift()!, context);
     }
     const run =
-      at < 0 ? { model, next: index, heard: 0, waiting: [], stepCarry: 0.5 } : runs.splice(at, 1)[0];
-    run.heard = context.now;
+      at < 0
+        ? { model, next: index, began: context.now, due: 0, waiting: [], stepCarry: 0.5 }
+        : runs.splice(at, 1)[0];
+    run.due = context.now + (run.began === context.now ? FIRST_IDLE_MS : IDLE_MS);
     runs.push(run);
     return run;
   }
 
-  const firstOpen = ({ runs }: DeviceState) => runs.find(({ waiting, bout }) => waiting.length > 0 || bout);
-
   function setTimer(key: string, state: DeviceState, context: Here): void {
-    const open = firstOpen(state);
-    context.state.wakeAt(key, open ? open.heard + IDLE_MS : context.now + BACKLOG_MS);
+    let due = context.now + BACKLOG_MS;
+    for (const run of state.runs) if (isOpen(run)) due = Math.min(due, run.due);
+    context.state.wakeAt(key, due);
   }
 
   return {
@@ -204,8 +207,8 @@ export async function classifierStage(
     },
     wake(key, context) {
       const state = context.state.get(key)!;
-      if (!firstOpen(state)) return context.state.delete(key);
-      for (const run of state.runs) if (run.heard + IDLE_MS <= context.now) close(state, run, context);
+      if (!state.runs.some(isOpen)) return context.state.delete(key);
+      for (const run of state.runs) if (run.due <= context.now) close(state, run, context);
       setTimer(key, state, context);
     },
   };
