@@ -1,6 +1,8 @@
 // The siamese network: a whitening layer, and a small residual block on top of it. It is trained in
 // TensorFlow.js but run here, since strides come one at a time and a call into it costs ten times this arithmetic.
+import { dot } from './strides/dot.ts';
 import type { Weights } from '../learn/network/weights.ts';
+import { range } from '../learn/statistics/summary.ts';
 import { toUnit } from './strides/align.ts';
 
 /** Where a device is carried. A last layer tells it from the embedding. */
@@ -13,15 +15,16 @@ export type Embedder = (traits: Float32Array) => Float32Array;
 
 /** One of the layers `whitening`, `dense0`, `output` and `placement`. */
 export function layerOf(weights: Weights, name: string): (input: Float32Array) => Float32Array {
-  const [kernel, bias] = [weights[`${name}.kernel`].values, weights[`${name}.bias`].values];
-  const units = bias.length;
+  const [{ shape, values }, bias] = [weights[`${name}.kernel`], weights[`${name}.bias`].values];
+  const [inputs, units] = shape;
+  // A unit's weights side by side, without the zeros at their end: the whitening kernel is a triangle.
+  const rows = range(units).map((unit) => {
+    const row = Float32Array.from(range(inputs), (input) => values[input * units + unit]);
+    return row.subarray(0, row.findLastIndex((weight) => weight !== 0) + 1);
+  });
   return (input) => {
     const sums = bias.slice();
-    for (let i = 0; i < input.length; i++) {
-      const value = input[i];
-      if (value === 0) continue;
-      for (let unit = 0, at = i * units; unit < units; unit++) sums[unit] += value * kernel[at + unit];
-    }
+    for (let unit = 0; unit < units; unit++) sums[unit] += dot(rows[unit], input);
     return sums;
   };
 }

@@ -1,6 +1,6 @@
 // From the comparisons of single segments to a verdict on a bout.
 import type { FraudScore } from '../../schemas/records.ts';
-import { dot } from '../learn/minimise.ts';
+import { dot } from './strides/dot.ts';
 import { argmax, groupBy, sum } from '../learn/statistics/summary.ts';
 import { SECOND } from '../time.ts';
 import { ARM, PLACEMENTS, type Placement } from './embedding.ts';
@@ -46,6 +46,8 @@ export interface Score extends Weighed {
   onArm?: boolean;
 }
 
+export const NOT_ENROLLED: Score = { similarity: 0, logRatio: 0, seconds: 0, obstacle: 'not-enrolled' };
+
 export type Judgement = Pick<FraudScore, 'similarity' | 'fraudScore' | 'threshold' | 'verdict' | 'reasons'>;
 
 export const placementOf = (model: GaitModel, stride: Stride): Placement =>
@@ -78,7 +80,7 @@ export function obstacleBetween(model: GaitModel, piece: Piece, signature: Piece
 export function scoreOf(model: GaitModel, piece: Piece, signatures: Piece[]): Score {
   const { seconds } = piece;
   const nearest = nearestOf(model, piece, signatures);
-  if (!nearest) return { similarity: 0, logRatio: 0, seconds, obstacle: 'not-enrolled' };
+  if (!nearest) return { ...NOT_ENROLLED, seconds };
   const { similarity, logRatio, signature } = nearest;
   const obstacle = obstacleBetween(model, piece, signature);
   const fair =

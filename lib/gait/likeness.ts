@@ -1,5 +1,5 @@
 // How alike two strides are: by the network, and by their contours laid over each other.
-import { dot } from '../learn/minimise.ts';
+import { dot } from './strides/dot.ts';
 import { ARM } from './embedding.ts';
 import type { Print } from './print.ts';
 import { bestFit } from './strides/align.ts';

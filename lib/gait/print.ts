@@ -1,4 +1,4 @@
-import { dot } from '../learn/minimise.ts';
+import { dot } from './strides/dot.ts';
 import type { Weights } from '../learn/network/weights.ts';
 import { mean, softmax } from '../learn/statistics/summary.ts';
 import { cohortOf } from './cohort.ts';

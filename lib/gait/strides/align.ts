@@ -1,3 +1,4 @@
+import { peakOffset } from '../../signal/peak.ts';
 import { PHASES } from './fold.ts';
 import { COS, emptyWave, HARMONICS, ROW, SIN, type Wave } from './stride.ts';
 
@@ -56,63 +57,74 @@ export function addWave(sum: Wave, wave: Wave, weight: number): Wave {
 /** For each harmonic, three complex cross products: of the vertical, and of the level parts along and across. */
 const products = new Float64Array(HARMONICS * 6);
 const scores = new Float64Array(PHASES);
-const level = { along: 0, across: 0 };
+/** The products summed at one shift: over the odd harmonics, and then over the even ones. */
+const sums = new Float64Array(6);
 
-/**
- * The pose in which `b` is most like `a`. The best yaw for a shift has a closed form, so only shifts are
- * searched. Fewer harmonics give a rougher, quicker answer.
- */
-export function bestFit(a: Wave, b: Wave, harmonics = HARMONICS): Fit {
-  const [plain, mirrored] = [fitOf(a, b, false, harmonics), fitOf(a, b, true, harmonics)];
+/** The pose in which `b` is most like `a`. The best yaw for a shift has a closed form, so only shifts are searched. */
+export function bestFit(a: Wave, b: Wave): Fit {
+  const plain = fitOf(a, b, false);
+  const mirrored = fitOf(a, b, true);
   return mirrored.score - MIRROR_COST > plain.score ? mirrored : plain;
 }
 
-function fitOf(a: Wave, b: Wave, mirrored: boolean, harmonics: number): Fit {
-  products.fill(0);
-  for (let i = 0; i < harmonics * ROW; i += 6) {
-    const sign = mirrored ? i % ROW : -1;
-    const [up, x, y] = sign < 0 ? UNCHANGED : [MIRROR[sign], MIRROR[sign + 2], MIRROR[sign + 4]];
-    const at = Math.floor(i / ROW) * 6;
-    products[at] += up * real(a, i, b, i);
-    products[at + 1] += up * imaginary(a, i, b, i);
+const real = (a: Wave, i: number, b: Wave, j: number) => a[i] * b[j] + a[i + 1] * b[j + 1];
+const imaginary = (a: Wave, i: number, b: Wave, j: number) => a[i + 1] * b[j] - a[i] * b[j + 1];
+
+function fitOf(a: Wave, b: Wave, mirrored: boolean): Fit {
+  for (let i = 0; i < HARMONICS * ROW; i += 6) {
+    const rotation = i % ROW;
+    const x = mirrored ? MIRROR[rotation + 2] : 1;
+    const y = mirrored ? MIRROR[rotation + 4] : 1;
+    const at = (i - rotation) >> 1;
+    if (!rotation) for (let part = 0; part < 6; part++) products[at + part] = 0;
+    products[at] += x * real(a, i, b, i);
+    products[at + 1] += x * imaginary(a, i, b, i);
     products[at + 2] += x * real(a, i + 2, b, i + 2) + y * real(a, i + 4, b, i + 4);
     products[at + 3] += x * imaginary(a, i + 2, b, i + 2) + y * imaginary(a, i + 4, b, i + 4);
     products[at + 4] += x * real(a, i + 4, b, i + 2) - y * real(a, i + 2, b, i + 4);
     products[at + 5] += x * imaginary(a, i + 4, b, i + 2) - y * imaginary(a, i + 2, b, i + 4);
   }
-  const step = harmonics > HARMONICS / 2 ? 1 : 2;
-  let peak = 0;
-  for (let phase = 0; phase < PHASES; phase += step) {
-    scores[phase] = scoreAt(COS[phase], SIN[phase], harmonics);
-    if (scores[phase] > scores[peak]) peak = phase;
+  // Half a stride later, the odd harmonics have only changed their sign.
+  for (let phase = 0; phase < PHASES / 2; phase++) {
+    sumAt(COS[phase], SIN[phase]);
+    scores[phase] = scoreOfSums(1);
+    scores[phase + PHASES / 2] = scoreOfSums(-1);
   }
-  const before = scores[(peak + PHASES - step) % PHASES];
-  const after = scores[(peak + step) % PHASES];
-  const fraction = (before - after) / (2 * (before - 2 * scores[peak] + after)) || 0;
-  const shift = (2 * Math.PI * (peak + step * fraction)) / PHASES;
-  const score = scoreAt(Math.cos(shift), Math.sin(shift), harmonics);
-  return { score, shift, yaw: Math.atan2(level.across, level.along), mirrored };
+  let peak = 0;
+  for (let phase = 1; phase < PHASES; phase++) if (scores[phase] > scores[peak]) peak = phase;
+  const offset = peakOffset(scores[(peak + PHASES - 1) % PHASES], scores[peak], scores[(peak + 1) % PHASES]);
+  const shift = (2 * Math.PI * (peak + (offset || 0))) / PHASES;
+  sumAt(Math.cos(shift), Math.sin(shift));
+  return { score: scoreOfSums(1), shift, yaw: Math.atan2(sums[2] + sums[5], sums[1] + sums[4]), mirrored };
 }
 
-const UNCHANGED = [1, 1, 1];
-const real = (a: Wave, i: number, b: Wave, j: number) => a[i] * b[j] + a[i + 1] * b[j + 1];
-const imaginary = (a: Wave, i: number, b: Wave, j: number) => a[i + 1] * b[j] - a[i] * b[j + 1];
-
-function scoreAt(stepCos: number, stepSin: number, harmonics: number): number {
-  let vertical = 0;
-  let along = 0;
-  let across = 0;
-  for (let at = 0, cos = stepCos, sin = stepSin; at < harmonics * 6; at += 6) {
-    vertical += products[at] * cos + products[at + 1] * sin;
-    along += products[at + 2] * cos + products[at + 3] * sin;
-    across += products[at + 4] * cos + products[at + 5] * sin;
-    const next = cos * stepCos - sin * stepSin;
-    sin = sin * stepCos + cos * stepSin;
-    cos = next;
+function sumAt(shiftCos: number, shiftSin: number): void {
+  const stepCos = shiftCos * shiftCos - shiftSin * shiftSin;
+  const stepSin = 2 * shiftCos * shiftSin;
+  for (let even = 0; even < 2; even++) {
+    let vertical = 0;
+    let along = 0;
+    let across = 0;
+    let cos = even ? stepCos : shiftCos;
+    let sin = even ? stepSin : shiftSin;
+    for (let at = 6 * even; at < HARMONICS * 6; at += 12) {
+      vertical += products[at] * cos + products[at + 1] * sin;
+      along += products[at + 2] * cos + products[at + 3] * sin;
+      across += products[at + 4] * cos + products[at + 5] * sin;
+      const next = cos * stepCos - sin * stepSin;
+      sin = sin * stepCos + cos * stepSin;
+      cos = next;
+    }
+    sums[3 * even] = vertical;
+    sums[3 * even + 1] = along;
+    sums[3 * even + 2] = across;
   }
-  level.along = along;
-  level.across = across;
-  return vertical + Math.sqrt(along * along + across * across);
+}
+
+function scoreOfSums(oddSign: number): number {
+  const along = oddSign * sums[1] + sums[4];
+  const across = oddSign * sums[2] + sums[5];
+  return oddSign * sums[0] + sums[3] + Math.sqrt(along * along + across * across);
 }
 
 export function posed(wave: Wave, { shift, yaw, mirrored }: Pose): Wave {

@@ -1,5 +1,8 @@
 import { argmax, mean, median } from '../../learn/statistics/summary.ts';
 import { MOTION } from '../../models/profile.ts';
+import { pooled } from '../../signal/floats.ts';
+import { peakOffset } from '../../signal/peak.ts';
+import { dot } from './dot.ts';
 
 /** Accelerometer and gyroscope. */
 export const CHANNELS = 6;
@@ -40,19 +43,19 @@ export function foldStrides(waveform: Float32Array, gait: Gait): Folded | undefi
 
   const strides = cuts
     .slice(1)
-    .map((end, i) => addStride(new Float32Array(PHASES * CHANNELS), signal, cuts[i], end, 1));
-  const sum = new Float32Array(PHASES * CHANNELS);
+    .map((end, i) => addStride(pooled(Float32Array, PHASES * CHANNELS), signal, cuts[i], end, 1));
+  const sum = pooled(Float32Array, PHASES * CHANNELS);
   for (const stride of strides) for (let i = 0; i < sum.length; i++) sum[i] += stride[i];
-  const total = dot(sum, 0, sum, 0, sum.length);
+  const total = dot(sum, sum);
   // Each stride against the sum of the others, so that a stumble or a corner counts for little.
   const likeness = strides.map((stride) => {
-    const own = dot(stride, 0, stride, 0, sum.length);
-    const shared = dot(stride, 0, sum, 0, sum.length);
+    const own = dot(stride, stride);
+    const shared = dot(stride, sum);
     return Math.max(0.01, (shared - own) / Math.sqrt(own * (total - 2 * shared + own)) || 0);
   });
   const weights = likeness.map((value) => value ** 4);
   const weight = weights.reduce((a, b) => a + b);
-  const shape = new Float32Array(PHASES * CHANNELS);
+  const shape = pooled(Float32Array, PHASES * CHANNELS);
   let rows = 0;
   weights.forEach((share, i) => {
     addStride(shape, waveform, cuts[i], cuts[i + 1], share / weight);
@@ -101,30 +104,28 @@ function averageAround(values: Float32Array, column: number, width: number, rows
   }
 }
 
-function dot(a: Float32Array, from: number, b: Float32Array, to: number, length: number): number {
-  let sum = 0;
-  for (let i = 0; i < length; i++) sum += a[from + i] * b[to + i];
-  return sum;
-}
-
 /** The lag, in rows, at which the signal repeats best. Longer lags overlap less, which keeps two strides from winning. */
 function periodOf(signal: Float32Array, gait: Gait): number | undefined {
-  const [shortest, longest] = STRIDE_SECONDS[gait].map((seconds) => Math.round(seconds * MOTION.rateHz));
+  const [shortest, longest] = STRIDE_SECONDS[gait].map(
+    (seconds) => 2 * Math.round((seconds * MOTION.rateHz) / 2),
+  );
   const rows = signal.length / CHANNELS;
-  const repeat = (lag: number) => {
-    let sum = 0;
-    for (let i = 0, j = lag * CHANNELS; j < signal.length; i += 3 * CHANNELS, j += 3 * CHANNELS) {
-      sum += dot(signal, i, signal, j, CHANNELS);
-    }
-    return sum;
-  };
+  // Every second row is enough to tell a stride from a step, and the cuts refine its length.
+  const coarse = new Float32Array((rows >> 1) * CHANNELS);
+  for (let i = 0; i < coarse.length; i++) coarse[i] = signal[2 * i - (i % CHANNELS)];
+  const repeat = (lag: number) =>
+    dot(coarse, coarse, coarse.length - (lag / 2) * CHANNELS, 0, (lag / 2) * CHANNELS);
   let best: number | undefined;
   let highest = 0;
-  let [before, here] = [repeat(shortest - 1), repeat(shortest)];
-  for (let lag = shortest; lag <= Math.min(longest, rows / 2.5); lag++) {
-    const after = repeat(lag + 1);
-    if (here >= before && here > after && here > highest) [best, highest] = [lag, here];
-    [before, here] = [here, after];
+  let [before, here] = [repeat(shortest - 2), repeat(shortest)];
+  for (let lag = shortest; lag <= Math.min(longest, rows / 2.5); lag += 2) {
+    const after = repeat(lag + 2);
+    if (here >= before && here > after && here > highest) {
+      best = Math.round(lag + 2 * peakOffset(before, here, after));
+      highest = here;
+    }
+    before = here;
+    here = after;
   }
   return best;
 }
@@ -136,7 +137,7 @@ function cutsOf(signal: Float32Array, period: number): number[] {
   const play = Math.ceil(period * PLAY);
   const starts = [0.5, 0.25, 0.75, 0, 1].map((share) => Math.floor(share * (rows - 2 * period)));
   const anchor =
-    starts[argmax(starts.map((row) => dot(signal, row * CHANNELS, signal, row * CHANNELS + length, length)))];
+    starts[argmax(starts.map((row) => dot(signal, signal, length, row * CHANNELS, row * CHANNELS + length)))];
   const pattern = signal.slice(anchor * CHANNELS, anchor * CHANNELS + length);
   // A stride is matched by the rows around its start, so the last cut needs only half a stride beyond it.
   const lead = period >> 1;
@@ -144,14 +145,14 @@ function cutsOf(signal: Float32Array, period: number): number[] {
   const fit = (row: number) => {
     const skipped = Math.max(0, -row) * CHANNELS;
     const overlap = Math.min(length, signal.length - row * CHANNELS) - skipped;
-    return dot(pattern, skipped, signal, row * CHANNELS + skipped, overlap);
+    return dot(pattern, signal, overlap, skipped, row * CHANNELS + skipped);
   };
   for (const step of [period, -period]) {
     for (let row = anchor + step; row + lead > play + 1 && row + lead < rows - play - 2; row += step) {
-      const fits = Array.from({ length: 2 * play + 3 }, (_, i) => fit(row - play - 1 + i));
+      const fits: number[] = [];
+      for (let at = row - play - 1; at <= row + play + 1; at++) fits.push(fit(at));
       const peak = fits.indexOf(Math.max(...fits.slice(1, -1)), 1);
-      const bend = fits[peak - 1] - 2 * fits[peak] + fits[peak + 1];
-      const fraction = bend < 0 ? (fits[peak - 1] - fits[peak + 1]) / (2 * bend) : 0;
+      const fraction = peakOffset(fits[peak - 1], fits[peak], fits[peak + 1]) || 0;
       row += peak - play - 1;
       cuts.push(row + lead + Math.max(-0.5, Math.min(0.5, fraction)));
       if (row < 0 || row + period > rows) continue;

@@ -30,8 +30,7 @@ export interface Pending {
   gyroscope: boolean;
   windows: number;
   stairs: number;
-  /** In thousandths of twice the unit, which halves a live device's state. */
-  samples: Int16Array;
+  samples: Float32Array;
 }
 
 /** Nine seconds: about eight strides. */
@@ -41,7 +40,7 @@ export const SEGMENT_MS = WINDOWS * hopMs(MOTION);
 
 const HOP = MOTION.hopSamples * CHANNELS;
 const WINDOW = MOTION.windowSamples * CHANNELS;
-const SCALE = 500;
+
 const GAITS = new Map<string, Gait>([
   ['walking', 'walking'],
   ['upstairs', 'walking'],
@@ -67,13 +66,10 @@ export function gather(holder: { pending?: Pending }, window: GaitWindow, gait: 
     pending.gyroscope !== gyroscope
   ) {
     segment = segmentOf(pending);
-    const samples = new Int16Array((WINDOWS - 1) * HOP + WINDOW);
+    const samples = new Float32Array((WINDOWS - 1) * HOP + WINDOW);
     pending = holder.pending = { start, end, gait, gyroscope, windows: 0, stairs: 0, samples };
   }
-  const at = pending.windows * HOP;
-  for (let i = at === 0 ? 0 : WINDOW - HOP; i < WINDOW; i++) {
-    pending.samples[at + i] = Math.max(-32_767, Math.min(32_767, Math.round(waveform[i] * SCALE)));
-  }
+  pending.samples.set(waveform, pending.windows * HOP);
   pending.end = end;
   if (window.label.endsWith('stairs')) pending.stairs++;
   if (++pending.windows < WINDOWS) return segment;
@@ -85,8 +81,7 @@ export function gather(holder: { pending?: Pending }, window: GaitWindow, gait: 
 export function segmentOf(pending: Pending | undefined): Segment | undefined {
   if (!pending || pending.windows < FEWEST_WINDOWS) return undefined;
   const { start, end, gait, gyroscope, windows, stairs, samples } = pending;
-  const waveform = new Float32Array((windows - 1) * HOP + WINDOW);
-  for (let i = 0; i < waveform.length; i++) waveform[i] = samples[i] / SCALE;
+  const waveform = samples.subarray(0, (windows - 1) * HOP + WINDOW);
   const stride = strideOf(waveform, gait, gyroscope);
   return (
     stride && {

@@ -5,7 +5,7 @@ import { HOUR } from '../../../lib/time.ts';
 import type { Member } from './member.ts';
 
 const STRONGLY_GENUINE = 3;
-const FEWEST_SECONDS = 40;
+const FEWEST_SECONDS = 30;
 /** An adapted signature weighs no more than this, so that it goes on following the gait. */
 const MOST_SECONDS = 240;
 const MOST_ADAPTED = 3;

@@ -32,22 +32,6 @@ export function sendFinding(
   });
 }
 
-export function sendScore(
-  { user, context, model }: Member,
-  { device, start, end }: Place,
-  judgement: Judgement,
-): void {
-  context.send('fraud-scores', {
-    type: 'FraudScore',
-    user,
-    device,
-    start,
-    end,
-    model: model.id,
-    ...judgement,
-  });
-}
-
 export function conclusionOf({ verdict, fraudScore, threshold, reasons }: Judgement): Conclusion {
   const evidence = { reasons, plots: [] };
   return {

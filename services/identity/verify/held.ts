@@ -1,10 +1,11 @@
 // The mean strides of exercise that was not credited, which new signatures may yet clear.
 import { judge, scoreOf } from '../../../lib/gait/evidence.ts';
 import { regroup } from '../../../lib/gait/strides/groups.ts';
-import type { Piece } from '../../../lib/gait/strides/segments.ts';
+import { isSteady, type Piece } from '../../../lib/gait/strides/segments.ts';
+import { sum } from '../../../lib/learn/statistics/summary.ts';
 import { overlap } from '../../../lib/rewards/spans.ts';
 import { DAY, MINUTE } from '../../../lib/time.ts';
-import { conclusionOf, REVISIONS, sendFinding, sendScore } from './findings.ts';
+import { conclusionOf, REVISIONS, sendFinding } from './findings.ts';
 import type { Held, Member, Place } from './member.ts';
 
 /** With these limits a user's held strides stay under 40 KB. */
@@ -12,7 +13,7 @@ const MOST_HELD = 36;
 const MOST_PLACES = 240;
 const OUTING_GAP_MS = 15 * MINUTE;
 
-/** Keeps a stretch with its outing's others of the same way of moving. One without a stride follows the last. */
+/** Keeps a stretch with its outing's others of the same way of moving. Stairs, and one without a stride, follow the last. */
 export function hold(member: Member, place: Place, piece: Piece | undefined): void {
   const { held } = member.edit();
   const seen = member.context.now;
@@ -20,21 +21,18 @@ export function hold(member: Member, place: Place, piece: Piece | undefined): vo
     const last = places.at(-1)!;
     return last.device === place.device && Math.abs(place.start - last.end) <= OUTING_GAP_MS;
   });
-  const home = piece
-    ? outing.findLast((other) => regroup([other.piece], piece, 2).length === 1)
-    : outing.at(-1);
+  const own = piece && (!piece.stairs || outing.length === 0) ? piece : undefined;
+  const home = outing.findLast((other) => !own || regroup([other.piece], own, 2).length === 1);
   if (home) {
-    if (piece) [home.piece] = regroup([home.piece], piece, 1);
+    if (own) [home.piece] = regroup([home.piece], own, 1);
     home.places.push(place);
     home.seen = seen;
-  } else if (piece) {
-    held.push({ piece, places: [place], seen });
+  } else if (own) {
+    held.push({ piece: own, places: [place], seen });
   }
-  while (
-    held.length > MOST_HELD ||
-    (held.length > 1 && held.flatMap(({ places }) => places).length > MOST_PLACES)
-  )
-    held.shift();
+  if (held.length > MOST_HELD) held.shift();
+  if (sum(held.map(({ places }) => places.length)) > MOST_PLACES) held[0].places.shift();
+  if (held[0]?.places.length === 0) held.shift();
 }
 
 export const expiryOf = ({ seen }: Held, { policy }: Member): number => seen + policy.appealDays * DAY;
@@ -43,6 +41,7 @@ export const expiryOf = ({ seen }: Held, { policy }: Member): number => seen + p
 export function heldAt({ account }: Member, device: string, start: number): Held | undefined {
   const opening = { start, end: start + MINUTE };
   return account?.held
+    .filter(({ piece }) => isSteady(piece))
     .filter(({ places }) => places.some((place) => place.device === device && overlap(place, opening)))
     .toSorted((a, b) => b.piece.seconds - a.piece.seconds)[0];
 }
@@ -50,7 +49,7 @@ export function heldAt({ account }: Member, device: string, start: number): Held
 /** Credits what today's signatures show to be the owner's, and gives the number of stretches. Nothing gets worse by it. */
 export function rescore(member: Member): number {
   const account = member.edit();
-  const cleared: Place[] = [];
+  let cleared = 0;
   account.held = account.held.filter(({ piece, places }) => {
     const judgement = judge(
       [scoreOf(member.model, piece, member.references)],
@@ -58,12 +57,9 @@ export function rescore(member: Member): number {
     );
     if (judgement.verdict !== 'genuine') return true;
     judgement.reasons.push('Scored again after the signatures changed.');
-    for (const place of places) {
-      sendFinding(member, place, REVISIONS.cleared, conclusionOf(judgement));
-      sendScore(member, place, judgement);
-    }
-    cleared.push(...places);
+    for (const place of places) sendFinding(member, place, REVISIONS.cleared, conclusionOf(judgement));
+    cleared += places.length;
     return false;
   });
-  return cleared.length;
+  return cleared;
 }

@@ -2,7 +2,7 @@
 import { fraudScoreOf } from '../../../lib/gait/evidence.ts';
 import type { GaitModel } from '../../../lib/gait/model.ts';
 import type { Stride } from '../../../lib/gait/strides/stride.ts';
-import { dot } from '../../../lib/learn/minimise.ts';
+import { dot } from '../../../lib/gait/strides/dot.ts';
 
 import type { Stage } from '../../../lib/runtime/stage.ts';
 import { plotsOf } from './findings.ts';

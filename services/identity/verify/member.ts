@@ -62,6 +62,8 @@ export interface Track {
   end: number;
   /** The log's time at its last window. */
   heard: number;
+  /** Windows that end by this time are not looked at. */
+  restUntil: number;
   pending?: Pending;
   stretch?: Stretch;
   /** The latest scores of one gait, which reach back into the stretch before. */
@@ -108,6 +110,12 @@ export class Member {
       held: [],
       doubts: [],
     }));
+  }
+
+  /** No stride is worked out of somebody whom the operator has never enrolled, or who has withdrawn consent. */
+  get mayKeepGait(): boolean {
+    const { account } = this;
+    return account !== undefined && (!account.withdrawn || account.open !== undefined);
   }
 
   /** All that a stride is compared with. */

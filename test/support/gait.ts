@@ -1,0 +1,33 @@
+// Simulated walks as the classifier passes them on, for tests that start at the verify stage.
+import type { GaitWindow } from '../../lib/gait/strides/segments.ts';
+import { MOTION } from '../../lib/models/profile.ts';
+import { cutWindows } from '../../lib/signal/windows.ts';
+import { Outing, type Gait, type Placement } from '../../lib/simulate/index.ts';
+import { HOUR } from '../../lib/time.ts';
+
+export interface Walk {
+  person: number;
+  seconds: number;
+  start?: number;
+  gait?: Gait;
+  placement?: Placement;
+  pace?: number;
+  gyroscope?: boolean;
+  /** By default, the true one. */
+  label?: string;
+}
+
+/** Each start gives other strides, and a phone that lies another way round. */
+export function windowsOf({
+  person,
+  seconds,
+  start = 0,
+  gait = 'walk',
+  pace,
+  label,
+  ...phone
+}: Walk): GaitWindow[] {
+  const [chunk] = new Outing(person, start, [[gait, seconds]], { pace }).record({ ...phone, chunkMs: HOUR });
+  const named = label ?? (gait === 'walk' ? 'walking' : 'running');
+  return Array.from(cutWindows(MOTION, chunk), (cut) => ({ ...cut, label: named }));
+}
