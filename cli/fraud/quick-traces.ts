@@ -13,7 +13,7 @@ import {
 } from '../../services/identity/trace/format.ts';
 
 /** A phone's own noise, set so that two phones of a body, and friends in step, are as alike as through the stages. */
-const [TIMING_NOISE, FORCE_NOISE] = [0.005, 0.22];
+const [TIMING_NOISE, FORCE_NOISE] = [0.003, 0.12];
 const MARGIN_MS = 4 * SECOND;
 const MINUTE_MS = MINUTE_HOPS * HOP_MS;
 
@@ -32,13 +32,14 @@ export function* quickTraces(
   random: Random,
 ): Generator<Trace, never> {
   const clockMs = random.between(-SECOND, SECOND);
+  const [overtone, lag] = [random.between(0.2, 0.6), random.between(0, 2 * Math.PI)];
   const footfalls = outing.footfalls();
   let steps = [footfalls.next().value!];
   for (let start = first; ; start += MINUTE_MS) {
     const from = start - clockMs;
-    steps = steps.filter(({ time }) => time > from - 2 * MARGIN_MS);
     while (steps.at(-1)!.time < from + MINUTE_MS + MARGIN_MS) steps.push(footfalls.next().value!);
-    for (let i = 1; i < noise.length; i++) noise[i] = 0.3 * noise[i - 1] + random.between(-1, 1);
+    steps = steps.filter(({ time }) => time > from - 2 * MARGIN_MS);
+    for (let i = 1; i < noise.length; i++) noise[i] = 0.55 * noise[i - 1] + random.between(-1, 1);
 
     let k = 0;
     /** How many steps are done. */
@@ -50,8 +51,13 @@ export function* quickTraces(
     const strideAt = (time: number, stepMs: number) =>
       (4 * stepMs) / (phaseAt(time + stepMs) - phaseAt(time - stepMs));
     const noiseAt = (time: number) => noise[Math.round((time - from + 2 * MARGIN_MS) / FORCE_MS)];
-    const riseAt = (time: number) =>
-      Math.cos(2 * Math.PI * phaseAt(time)) * steps[k].force + FORCE_NOISE * noiseAt(time);
+    const riseAt = (time: number) => {
+      const angle = 2 * Math.PI * phaseAt(time);
+      return (
+        (Math.cos(angle) + overtone * Math.cos(2 * angle + lag)) * steps[k].force +
+        FORCE_NOISE * noiseAt(time)
+      );
+    };
 
     for (let i = 0; i < strideMs.length; i++) {
       const time = from + i * TIMING_MS;

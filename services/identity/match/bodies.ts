@@ -10,10 +10,9 @@ import { isSentAgain } from './replays.ts';
 import type { Shelf } from './shelf.ts';
 
 const OFFSETS = 2 * MOST_OFFSET + 1;
-/** In a crowd, force is compared only where the timing is this alike. */
-const LEAST_TIMING = 0.25;
-/** A minute that is less alike than this is not worth a link. */
-const LEAST_UNISON = 0.12;
+/** A minute that is less alike is not worth a link. In a crowd, timing first decides whether force is compared. */
+const AMONG_FEW = { timing: -1, unison: 0.12 };
+const IN_A_CROWD = { timing: 0.3, unison: 0.15 };
 const LEAST_SECONDS = 8;
 /** Pairs this alike, for this long, are joined into groups. */
 const [CLOSE_UNISON, CLOSE_SECONDS] = [0.24, 30];
@@ -71,22 +70,22 @@ function through(first: Pairing, second: Pairing): Pairing {
 }
 
 function pairingsOf(trace: Trace, shelf: Shelf): Pairing[] {
-  const leastTiming = shelf.isCrowded(trace) ? LEAST_TIMING : -1;
-  return shelf.companionsOf(trace).flatMap((companion) => compare(trace, companion, leastTiming) ?? []);
+  const least = shelf.isCrowded(trace) ? IN_A_CROWD : AMONG_FEW;
+  return shelf.companionsOf(trace).flatMap((companion) => compare(trace, companion, least) ?? []);
 }
 
-function compare(trace: Trace, companion: Trace, leastTiming: number): Pairing | undefined {
+function compare(trace: Trace, companion: Trace, least: typeof AMONG_FEW): Pairing | undefined {
   const [own, other] = [curvesOf(trace), curvesOf(companion)];
   const earliest = (trace.start - companion.start) / FORCE_MS - MOST_OFFSET;
   const stride = Math.round(strideMsOfPace(meanPace(own.pace)) / FORCE_MS);
   correlate(own.timing, other.timing, earliest, FORCES / TIMINGS, timings);
-  if (timings[argmax(timings)] < leastTiming) return undefined;
+  if (timings[argmax(timings)] < least.timing) return undefined;
   correlate(own.force, other.force, earliest, 1, forces);
 
   const [timing, force] = [timings, forces].map((curve) => withoutRepeats(curve, stride));
   const unison = force.map((_, offset) => unisonOf(force[offset], timing[offset]));
   const best = argmax(unison);
-  if (unison[best] < LEAST_UNISON) return undefined;
+  if (unison[best] < least.unison) return undefined;
   const shift = earliest + best + (peakOffset(unison[best - 1], unison[best], unison[best + 1]) || 0);
   const [timingByOffset, forceByOffset] = [timing, force].map((curve) =>
     Buffer.from(curve.map((value) => Math.round(100 * value))),

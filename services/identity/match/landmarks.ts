@@ -1,7 +1,6 @@
 // Hashes of the seconds around each marked change from stride to stride. No cut, turn, scale or speed moves them.
 import { peakOffset } from '../../../lib/signal/peak.ts';
 import { FORCE_MS, FORCES, meanPace, strideMsOfPace, TIMINGS, type Curves } from '../trace/format.ts';
-import { valueAt } from './likeness.ts';
 
 export interface Landmark {
   /** In samples of force. */
@@ -26,13 +25,15 @@ type Family = (typeof FAMILIES)[number];
 const STRONG = 46;
 /** Peaks this high are searched for. Only higher ones are kept, since noise may lower them in a copy. */
 const [LEAST_SOUGHT, LEAST_KEPT] = [45, 70];
-const SHAKY_BITS = 5;
+const [SHAKY_BITS, FIRM_BITS] = [5, 7];
 /** Each family keeps one landmark for so many hops. */
 const KEEP_HOPS = 2;
 /** Notes of the same moment differ in fewer bits than this. */
-const NOTE_SLACK = 10;
+const NOTE_SLACK = 9;
 
-const sizes = new Float64Array(BITS);
+/** The bits of a key, sorted by how far the curve is from zero there. */
+const LEVELS = 32;
+const bitsByLevel = new Int32Array(LEVELS);
 
 export const landmarksToSeek = (curves: Curves): Landmark[] =>
   FAMILIES.flatMap((family) => landmarksOf(curves, family, LEAST_SOUGHT));
@@ -52,12 +53,14 @@ export function landmarksToKeep(curves: Curves): Landmark[] {
 function landmarksOf(curves: Curves, family: Family, least: number): Landmark[] {
   const curve = curves[family.curve];
   const landmarks: Landmark[] = [];
+  const strides = Array.from(curves.pace, (_, hop) =>
+    strideMsOfPace(meanPace(curves.pace, hop - 3, hop + 4)),
+  );
   for (let at = 1; at < curve.length - 1; at++) {
+    if (Math.abs(curve[at]) < least) continue;
     const side = Math.sign(curve[at]);
-    const height = side * curve[at];
-    if (height < least || side * curve[at - 1] >= height || side * curve[at + 1] > height) continue;
-    const hop = Math.floor(at / family.perHop);
-    const strideMs = strideMsOfPace(meanPace(curves.pace, hop - 3, hop + 4));
+    if (side * (curve[at] - curve[at - 1]) <= 0 || side * (curve[at] - curve[at + 1]) < 0) continue;
+    const strideMs = strides[Math.floor(at / family.perHop)];
     const landmark = describe(
       curve,
       family,
@@ -72,31 +75,31 @@ function landmarksOf(curves: Curves, family: Family, least: number): Landmark[] 
 function describe(curve: Int8Array, family: Family, peak: number, strideMs: number): Landmark | undefined {
   const { perHop, pointsAStride } = family;
   const spacing = (strideMs / pointsAStride / FORCE_MS) * (perHop / FORCES);
+  const first = peak - (BITS / 2) * spacing;
+  if (!(first >= 0 && first + BITS * spacing < curve.length - 1)) return undefined;
   let key: number = family.salt;
   let note = 0;
-  for (let bit = 0; bit < BITS; bit++) {
-    const value = valueAt(curve, peak + (bit - BITS / 2) * spacing);
-    if (Number.isNaN(value)) return undefined;
-    sizes[bit] = Math.abs(value);
-    if (value > 0) key |= 1 << bit;
-    if (sizes[bit] > STRONG) note |= 1 << bit;
+  for (let level = 0; level < LEVELS; level++) bitsByLevel[level] = 0;
+  // This is the hottest loop of `match`, so it does without branches on the values.
+  for (let bit = 0, place = first; bit < BITS; bit++, place += spacing) {
+    const before = curve[place | 0];
+    const after = curve[(place | 0) + 1];
+    if (before * after === 0) return undefined;
+    const value = (before + (place - (place | 0)) * (after - before)) | 0;
+    const size = value ^ (value >> 31);
+    key |= (value >>> 31) << bit;
+    note |= ((STRONG - size) >>> 31) << bit;
+    bitsByLevel[size >> 2] |= 1 << bit;
   }
   let shaky = 0;
   let firmness = 0;
-  for (let rank = 0; rank < SHAKY_BITS + 2; rank++) {
-    let weakest = 0;
-    for (let bit = 1; bit < BITS; bit++) if (sizes[bit] < sizes[weakest]) weakest = bit;
-    if (rank < SHAKY_BITS) shaky |= 1 << weakest;
-    firmness += sizes[weakest];
-    sizes[weakest] = Infinity;
+  for (let level = 0, rank = 0; rank < FIRM_BITS; level++) {
+    for (let bits = bitsByLevel[level]; bits !== 0 && rank < FIRM_BITS; bits &= bits - 1) {
+      if (rank++ < SHAKY_BITS) shaky |= bits & -bits;
+      firmness += level;
+    }
   }
   return { place: (peak * FORCES) / perHop, key, note, shaky, firmness };
-}
-
-/** Visits the landmark's key with every choice of its shaky bits flipped. */
-export function eachKeyNear({ key, shaky }: Landmark, visit: (key: number) => void): void {
-  visit(key);
-  for (let flips = shaky; flips !== 0; flips = (flips - 1) & shaky) visit(key ^ flips);
 }
 
 export function notesAgree(a: number, b: number): boolean {

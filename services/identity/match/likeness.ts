@@ -6,14 +6,6 @@ export interface Alignment {
   speed: number;
 }
 
-/** NaN outside what was measured. */
-export function valueAt(curve: Int8Array, place: number): number {
-  if (!(place >= 0 && place < curve.length - 1)) return NaN;
-  const before = curve[place | 0];
-  const after = curve[(place | 0) + 1];
-  return before && after ? before + (place - (place | 0)) * (after - before) : NaN;
-}
-
 /** The correlation over the samples from `from` to `to` that both curves have, and their number. */
 export function likeness(
   own: Int8Array,
@@ -22,10 +14,17 @@ export function likeness(
   from = 0,
   to = own.length,
 ): { correlation: number; samples: number } {
-  let [both, ownSquares, otherSquares, samples] = [0, 0, 0, 0];
-  for (let i = Math.max(0, Math.round(from)), end = Math.min(to, own.length); i < end; i++) {
-    const value = valueAt(other, shift + i * speed);
-    if (own[i] === 0 || Number.isNaN(value)) continue;
+  const first = Math.max(0, Math.round(from), Math.ceil(-shift / speed));
+  const end = Math.min(to, own.length, (other.length - 1 - shift) / speed);
+  let both = 0;
+  let ownSquares = 0;
+  let otherSquares = 0;
+  let samples = 0;
+  for (let i = first | 0; i < end; i++) {
+    const place = shift + i * speed;
+    const at = place | 0;
+    if (!own[i] || !other[at] || !other[at + 1]) continue;
+    const value = other[at] + (place - at) * (other[at + 1] - other[at]);
     both += own[i] * value;
     ownSquares += own[i] * own[i];
     otherSquares += value * value;
@@ -56,11 +55,11 @@ export function likenessOfMoment(
 }
 
 /** The sum of products at a whole shift: a quick stand-in for the likeness. */
-export function product(own: Int8Array, other: Int8Array, shift: number): number {
+export function product(own: Int8Array, other: Int8Array, wholeShift: number): number {
+  const shift = wholeShift | 0;
+  const end = Math.min(own.length, other.length - shift);
   let total = 0;
-  for (let i = Math.max(0, -shift), end = Math.min(own.length, other.length - shift); i < end; i++) {
-    total += own[i] * other[i + shift];
-  }
+  for (let i = Math.max(0, -shift); i < end; i++) total = (total + own[i] * other[i + shift]) | 0;
   return total;
 }
 

@@ -11,7 +11,7 @@ import {
   TIMING_MS,
   TIMINGS,
 } from '../trace/format.ts';
-import { likenessOfMoment, redundancy, valueAt, type Alignment } from './likeness.ts';
+import { likenessOfMoment, redundancy, type Alignment } from './likeness.ts';
 
 /** How a stretch of one trace lies on another, and how alike they are there. */
 export interface Pairing extends Measured, Pick<Link, 'direct'> {
@@ -97,7 +97,7 @@ export function linkOf(kind: Link['kind'], pairing: Pairing): Link {
     return Buffer.from(
       Array.from(
         { length },
-        (_, i) => valueAt(curve, (shift * FORCE_MS) / stepMs + (first + i) * speed) || 0,
+        (_, i) => curve[Math.round((shift * FORCE_MS) / stepMs + (first + i) * speed)] ?? 0,
       ),
     );
   };

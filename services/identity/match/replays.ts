@@ -3,7 +3,7 @@ import { argmax } from '../../../lib/learn/statistics/summary.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
 import type { Link, Trace } from '../../../schemas/records.ts';
 import { CLOCKS_APART_MS } from '../cases/proof.ts';
-import { curvesOf, FORCES, meanPace, PACE_SCALE, type Curves } from '../trace/format.ts';
+import { curvesOf, FORCES, meanPace, PACE_SCALE, TIMINGS, type Curves } from '../trace/format.ts';
 import { likeness, type Alignment } from './likeness.ts';
 import { heardLaterMs, linkOf, pairingOf, reversed, type Pairing } from './pairing.ts';
 import { byKey, type Hit, type Shelf } from './shelf.ts';
@@ -11,8 +11,8 @@ import { byKey, type Hit, type Shelf } from './shelf.ts';
 /** A recording that many have sent is linked to those who sent it first. */
 const [MOST_TRIED, MOST_FOUND] = [64, 6];
 /** Samples to each side of a hit that must be alike before the rest is compared. */
-const NEAR = 3 * FORCES;
-const LEAST_NEAR = 0.55;
+const NEAR = 2.5 * FORCES;
+const [LEAST_NEAR, LEAST_NEAR_TIMING] = [0.6, 0.3];
 const MOST_SPEED_CHANGE = 0.3;
 /** The copied stretch ends where hops are less alike than this. */
 const LEAST_HOP = 0.4;
@@ -69,7 +69,11 @@ function anchorOf(own: Curves, other: Curves, hit: Hit): Anchor | [] {
   const paceAt = ({ pace }: Curves, place: number) => meanPace(pace, place / FORCES - 4, place / FORCES + 4);
   const speed = Math.exp((paceAt(other, hit.other) - paceAt(own, hit.own)) / PACE_SCALE);
   if (!(Math.abs(speed - 1) < MOST_SPEED_CHANGE)) return [];
-  const tried = [-1.5, -0.5, 0.5, 1.5].map((by) => ({ shift: hit.other + by - hit.own * speed, speed }));
+  const place = (hit.own * TIMINGS) / FORCES;
+  const coarse = { shift: ((hit.other - hit.own * speed) * TIMINGS) / FORCES, speed };
+  if (likeness(own.timing, other.timing, coarse, place - NEAR, place + NEAR).correlation < LEAST_NEAR_TIMING)
+    return [];
+  const tried = [-1, 0, 1].map((by) => ({ shift: hit.other + by - hit.own * speed, speed }));
   const fits = tried.map(
     (alignment) => likeness(own.force, other.force, alignment, hit.own - NEAR, hit.own + NEAR).correlation,
   );
@@ -85,6 +89,7 @@ function copiesIn(trace: Trace, original: Trace, anchors: Anchor[]): Pairing[] {
   for (const anchor of anchors.toSorted((a, b) => a.at - b.at || a.alignment.shift - b.alignment.shift)) {
     if (anchor.at < done) continue;
     const alignment = refine(own.force, other.force, anchor.alignment, anchor.at);
+    if (!alignment) continue;
     const [from, to] = [-FORCES, FORCES].map((step) =>
       edge(own.force, other.force, alignment, anchor.at, step),
     );
@@ -96,8 +101,8 @@ function copiesIn(trace: Trace, original: Trace, anchors: Anchor[]): Pairing[] {
   return copies;
 }
 
-/** Climbs to the best shift and speed, over ever more samples around the hit. */
-function refine(own: Int8Array, other: Int8Array, start: Alignment, pivot: number): Alignment {
+/** Climbs to the best shift and speed, over ever more samples around the hit; or finds that it was chance. */
+function refine(own: Int8Array, other: Int8Array, start: Alignment, pivot: number): Alignment | undefined {
   let best = start;
   for (let reach = NEAR; reach < 2 * own.length; reach *= 2) {
     const fit = (alignment: Alignment) =>
@@ -111,6 +116,7 @@ function refine(own: Int8Array, other: Int8Array, start: Alignment, pivot: numbe
       const higher = fit(moved);
       if (higher > height) [best, height] = [moved, higher];
     }
+    if (reach <= 2 * NEAR && height < LEAST_NEAR) return undefined;
   }
   return best;
 }

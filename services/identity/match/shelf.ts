@@ -1,6 +1,6 @@
 import type { Trace } from '../../../schemas/records.ts';
 import { curvesOf, homeOf, minuteOf } from '../trace/format.ts';
-import { eachKeyNear, landmarksToKeep, landmarksToSeek, notesAgree } from './landmarks.ts';
+import { landmarksToKeep, landmarksToSeek, notesAgree } from './landmarks.ts';
 import { distance, keysOf, sketchOf, type Sketch } from './sketch.ts';
 import { Table } from './table.ts';
 
@@ -102,7 +102,10 @@ export class Shelf {
         if (other)
           hits.set(other, [...(hits.get(other) ?? []), { own: Math.round(landmark.place), other: place }]);
       };
-      eachKeyNear(landmark, (key) => this.#landmarks.find(key, consider));
+      // Every choice of the shaky bits is flipped in turn, and last of all none.
+      for (let flips = landmark.shaky; flips >= 0; flips = flips ? (flips - 1) & landmark.shaky : -1) {
+        this.#landmarks.find(landmark.key ^ flips, consider);
+      }
     }
     return hits;
   }

@@ -1,4 +1,3 @@
-import { mean } from '../../../lib/learn/statistics/summary.ts';
 import { addSample, addSharpness, type Variety } from './variety.ts';
 import {
   CHANNELS,
@@ -16,12 +15,14 @@ import {
 /** What is kept of the middle hop of a view. Zeros stand for what could not be measured. */
 export interface Hop {
   strideMs: Float64Array;
+  meanStrideMs: number;
   /** By how much the body rose harder than a stride before and after, in m/s². */
   force: Float64Array;
 }
 
 const hop: Hop = {
   strideMs: new Float64Array(HOP / STRIDE_ROWS),
+  meanStrideMs: 0,
   force: new Float64Array(HOP / SAMPLE_ROWS),
 };
 const [means, before, here, after, change] = Array.from({ length: 5 }, () => new Float64Array(CHANNELS));
@@ -31,8 +32,14 @@ export function measureHop(view: View, usualStrideMs: number, variety: Variety):
   const { strideMs, force } = hop;
   meansOf(view, means);
   strideTimes(view, means, usualStrideMs / ROW_MS, strideMs);
-  const stride = mean(strideMs.filter(Boolean)) || 0;
-  for (let point = 0; point < strideMs.length; point++) strideMs[point] *= ROW_MS;
+  let total = 0;
+  let measured = 0;
+  for (let point = 0; point < strideMs.length; point++) {
+    total += strideMs[point] *= ROW_MS;
+    measured += Math.sign(strideMs[point]);
+  }
+  hop.meanStrideMs = total / measured || 0;
+  const stride = hop.meanStrideMs / ROW_MS;
 
   const gravity = Math.hypot(means[0], means[1], means[2]) || 1;
   force.fill(0);

@@ -1,7 +1,8 @@
 // The mechanical check. It knows no kind of machine, only the least variety that people were seen to have.
-import { sum } from '../../../lib/learn/statistics/summary.ts';
+import { argmax, deviation, range, sum } from '../../../lib/learn/statistics/summary.ts';
 import { percent } from '../../../lib/learn/statistics/print.ts';
-import type { Finding } from '../../../schemas/records.ts';
+import { column } from '../../../lib/signal/series.ts';
+import type { Finding, Plot } from '../../../schemas/records.ts';
 import { SECOND } from '../../../lib/time.ts';
 import { measuresOf, type Measures, type Variety } from './variety.ts';
 import { CHANNELS, ROW_MS, type View } from './view.ts';
@@ -68,6 +69,7 @@ const [DOUBTFUL, FRAUD, CEILING] = [1.5, 6, 8];
 const RELIEF = 3;
 /** A finding covers the seconds around it that were too few to judge. */
 const EDGE_MS = 12 * SECOND;
+const MOST_PLOTS = 4;
 
 export interface Suspicion {
   start: number;
@@ -95,7 +97,7 @@ export function shortfallsOf(variety: Variety): Array<Floor & { value: number; s
 /** Weighs the stretch from `start` to `end`. Gives the suspicion that remains, and what is to be said of it. */
 export function weigh(
   earlier: Suspicion | undefined,
-  stretch: { start: number; end: number; variety: Variety; view: View },
+  stretch: { start: number; end: number; variety: Variety; view: View; strideMs: number },
 ): { suspicion?: Suspicion; conclusion?: Conclusion } {
   const shortfalls = shortfallsOf(stretch.variety);
   const excess = sum(shortfalls.map(({ shortfall }) => shortfall)) - ALLOWANCE;
@@ -125,19 +127,22 @@ export function weigh(
       threshold: 0.9,
       model: 'variety-1',
       with: [],
-      evidence: { reasons, plots: plotsOf(stretch.view) },
+      evidence: { reasons, plots: plotsOf(stretch.view, stretch.strideMs) },
     },
   };
 }
 
-function plotsOf({ rows, first, end }: View): Finding['evidence']['plots'] {
-  return ['x', 'y', 'z'].map((axis, c) => ({
-    name: `Acceleration along ${axis}, m/s²`,
+/** The last strides of the liveliest axis, to be drawn over each other. */
+function plotsOf({ rows, first, end }: View, strideMs: number): Plot[] {
+  const axes = range(3).map((axis) => column(rows, CHANNELS, axis).subarray(first, end));
+  const axis = axes[argmax(axes.map(deviation))];
+  const stride = strideMs / ROW_MS;
+  const at = (row: number) =>
+    axis[Math.floor(row)] + (row % 1) * (axis[Math.ceil(row)] - axis[Math.floor(row)]);
+  return range(Math.min(MOST_PLOTS, Math.floor((axis.length - 1) / stride))).map((number) => ({
+    name: `Stride ${number + 1}: acceleration, m/s²`,
     user: null,
-    stepMs: 2 * ROW_MS,
-    values: Array.from(
-      { length: (end - first) / 2 },
-      (_, i) => Math.round(100 * rows[(first + 2 * i) * CHANNELS + c]) / 100,
-    ),
+    stepMs: ROW_MS,
+    values: range(Math.floor(stride)).map((row) => Math.round(100 * at(number * stride + row)) / 100),
   }));
 }

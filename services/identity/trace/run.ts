@@ -1,4 +1,3 @@
-import { median } from '../../../lib/learn/statistics/summary.ts';
 import { MINUTE } from '../../../lib/time.ts';
 import type { Movement, Trace } from '../../../schemas/records.ts';
 import { FORCES, HOP_MS, MINUTE_HOPS, minuteOf, pack, TIMINGS } from './format.ts';
@@ -90,8 +89,9 @@ function shift(run: Run, rows: Float32Array | undefined, listener: Listener): vo
 
   const time = middle * HOP_MS;
   const stretch = (run.stretch ??= { start: time, hops: 0, variety: noVariety() });
-  const { force, strideMs } = measureHop(view, (2 * MINUTE) / median(run.cadences), stretch.variety);
-  if (!strideMs.some(Boolean)) return;
+  const cadence = run.cadences.toSorted((a, b) => a - b)[run.cadences.length >> 1];
+  const { force, strideMs, meanStrideMs } = measureHop(view, (2 * MINUTE) / cadence, stretch.variety);
+  if (meanStrideMs === 0) return;
 
   const minute = minuteOf(time);
   const hop = middle - minute * MINUTE_HOPS;
@@ -109,7 +109,12 @@ function shift(run: Run, rows: Float32Array | undefined, listener: Listener): vo
   draft.end = hop + 1;
 
   if (++stretch.hops < STRETCH_HOPS) return;
-  const { suspicion, conclusion } = weigh(run.suspicion, { ...stretch, end: time + HOP_MS, view });
+  const { suspicion, conclusion } = weigh(run.suspicion, {
+    ...stretch,
+    end: time + HOP_MS,
+    view,
+    strideMs: meanStrideMs,
+  });
   run.suspicion = suspicion;
   run.stretch = undefined;
   if (conclusion) listener.conclusion(conclusion);
