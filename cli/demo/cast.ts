@@ -79,7 +79,10 @@ const CHEATS: Member[] = [
     user: 'sim-two-phones-b',
     stream: (start) => carrier(start).record({ placement: 'waist', clockMs: -700 }),
   },
-  { user: 'sim-cradle', stream: (start) => cradle('robot', 1, start, LENGTH_SECONDS) },
+  {
+    user: 'sim-cradle',
+    stream: (start) => cradle('robot', 1, start, LENGTH_SECONDS, { seed: Math.floor(start / SECOND) }),
+  },
   { user: 'sim-replay', owner: { person: 204 }, stream: (start) => replays(204, start) },
 ];
 

@@ -177,10 +177,10 @@ describe.skipIf(noBrowser)('in a browser', () => {
 
   test('a device is added by QR code, and its user is erased', async () => {
     await click('button', 'Add device');
-    await page.getByLabel(/^User/).fill('ann+1@example.com');
+    await page.getByRole('textbox', { name: 'User' }).fill('ann+1@example.com');
     await page.keyboard.press('Enter');
     await page.getByRole('img', { name: 'QR code for Browser' }).waitFor();
-    await click('link', 'Watch ann+1@example.com');
+    await click('link', 'Watch this user');
     await expectText('Never seen');
     await click('button', 'Erase');
     await page.getByLabel('Type the user').fill('ann+1@example.com');

@@ -25,7 +25,7 @@ import { Failure } from './parts/states.tsx';
 import { useMay, useSession } from './session.tsx';
 
 const PLATFORMS = [
-  { value: '', label: 'Not Sensor Logger' },
+  { value: '', label: 'Any' },
   { value: 'android', label: 'Android' },
   { value: 'ios', label: 'iPhone' },
   { value: 'ios-standardised', label: 'iPhone, standardised units' },
@@ -73,7 +73,7 @@ function Registration({ close }: { close(): void }) {
         <Connection credentials={adding.data} profile={adding.variables.profile} />
         {may() && (
           <Button component={Link} href={at`/users/${user}`} onClick={close}>
-            Watch {user}
+            Watch this user
           </Button>
         )}
       </Stack>
@@ -91,10 +91,15 @@ function Registration({ close }: { close(): void }) {
           autoCapitalize="none"
           data-autofocus
         />
-        <Group grow align="flex-end">
-          <NativeSelect name="profile" label="Profile" data={profiles} defaultValue={DEFAULT_PROFILE} />
-          <NativeSelect name="platform" label="Sensor Logger runs on" data={PLATFORMS} />
-        </Group>
+
+        <NativeSelect name="profile" label="Profile" data={profiles} defaultValue={DEFAULT_PROFILE} />
+        <NativeSelect
+          name="platform"
+          label="Platform"
+          description="Only Sensor Logger needs it."
+          data={PLATFORMS}
+        />
+
         <Failure error={adding.error} />
         <Button type="submit" loading={adding.isPending}>
           Show its code
@@ -138,7 +143,7 @@ export function Connection({
     <Tabs defaultValue={profile === DEFAULT_PROFILE ? 'Browser' : 'Token'}>
       <Tabs.List grow>
         {ways.map(({ name }) => (
-          <Tabs.Tab key={name} value={name} px="xs">
+          <Tabs.Tab key={name} value={name} px={4}>
             {name}
           </Tabs.Tab>
         ))}

@@ -4,6 +4,7 @@ import { skipToken, useQuery } from '@tanstack/react-query';
 import { FileUp } from 'lucide-react';
 import { useState } from 'react';
 import { useLocation } from 'wouter';
+import { groupBy } from '../../lib/learn/statistics/summary.ts';
 import { DEFAULT_PROFILE } from '../../lib/models/profile.ts';
 import {
   ACCELERATION_UNITS,
@@ -15,7 +16,7 @@ import {
 import { SECOND } from '../../lib/time.ts';
 import type { Labelled } from '../../services/api/dashboard/classify.ts';
 import { call } from './api.ts';
-import { duration, elapsed, number, percent } from './format.ts';
+import { duration, elapsed, number, percent, words } from './format.ts';
 import { Figures, Page, Section } from './parts/layout.tsx';
 import { Loaded } from './parts/states.tsx';
 import { axisOf, runsOf, Timeline } from './parts/timeline.tsx';
@@ -110,10 +111,14 @@ function Result({ name, items, warning }: Labelled & { name: string }) {
       .map(({ label, start, end }) => ({ label, start: start * SECOND, end: end * SECOND })),
   );
   const { end } = runs.at(-1)!;
+  const [[label, own]] = [...groupBy(items, (item) => item.label)].toSorted(
+    (a, b) => b[1].length - a[1].length,
+  );
   return (
     <>
       <Figures
         items={[
+          { name: 'Mostly', value: words(label), note: `${percent(own.length / items.length)} of the time` },
           { name: 'Length', value: duration(end / SECOND), note: 'to the last label' },
           { name: 'Steps', value: number(total('steps')), note: 'in the whole file' },
           {

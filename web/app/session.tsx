@@ -82,7 +82,7 @@ function SignInForm({
           <Image src={logo} w={44} alt="" />
           <div>
             <Title>Sign in to Truestride</Title>
-            <Text c="dimmed">What people do, and whether it is really them.</Text>
+            <Text c="dimmed">Verified exercise, from motion sensors.</Text>
           </div>
           <PasswordInput name="token" label="Token" error={error} required withAsterisk={false} autoFocus />
           <Button type="submit" loading={busy}>

@@ -52,7 +52,15 @@ export function Shell() {
       <Header section={section} />
       <main className="page">
         {error && (
-          <Alert color="orange" icon={<WifiOff />} title="Disconnected" mb="lg">
+          <Alert
+            color="orange"
+            icon={<WifiOff />}
+            title="Disconnected"
+            mb="lg"
+            pos="sticky"
+            top={68}
+            style={{ zIndex: 5 }}
+          >
             The server has not answered since {clockSeconds(dataUpdatedAt)}, so this page may be out of date.
             It reconnects by itself.
           </Alert>

@@ -12,7 +12,7 @@ const HANDOVER_MS = 10 * SECOND;
 
 type OpenAlert = Pick<
   Alert,
-  'id' | 'user' | 'kind' | 'fraudScore' | 'threshold' | 'stakeSeconds' | 'stakeSteps'
+  'id' | 'user' | 'kind' | 'start' | 'fraudScore' | 'threshold' | 'stakeSeconds' | 'stakeSteps'
 >;
 
 export interface Glance {
@@ -40,15 +40,20 @@ export class Fleet {
 
   add(record: LiveRecord): void {
     if (record.type !== 'Alert') return update(this.#glanceOf(record.user), record);
-    const { id, user, kind, fraudScore, threshold, stakeSeconds, stakeSteps, state } = record;
+    const { id, user, kind, start, fraudScore, threshold, stakeSeconds, stakeSteps, state } = record;
     if (state === 'open')
-      this.openAlerts.set(id, { id, user, kind, fraudScore, threshold, stakeSeconds, stakeSteps });
+      this.openAlerts.set(id, { id, user, kind, start, fraudScore, threshold, stakeSeconds, stakeSteps });
     else this.openAlerts.delete(id);
   }
 
   erase(user: string): void {
     this.glances.delete(user);
     for (const [id, alert] of this.openAlerts) if (alert.user === user) this.openAlerts.delete(id);
+  }
+
+  /** Drops the alerts that nobody decided before the store let them go. */
+  expire(before: number): void {
+    for (const [id, { start }] of this.openAlerts) if (start < before) this.openAlerts.delete(id);
   }
 
   async recall(user: string): Promise<Glance> {

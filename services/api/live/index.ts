@@ -1,4 +1,5 @@
 import { followRecords } from '../../../lib/runtime/records.ts';
+import { BACKLOG_MS, DAY, HOUR } from '../../../lib/time.ts';
 import type { Api } from '../api.ts';
 import { eventRoute } from './events.ts';
 import { Feed, LIVE_TOPICS } from './feed.ts';
@@ -12,7 +13,7 @@ const HELD_EVENTS = 100_000;
 const REREAD_ENTRIES = 10_000;
 
 export async function liveRoutes(api: Api): Promise<void> {
-  const { log, metrics } = api.runtime;
+  const { log, metrics, settings } = api.runtime;
   const feed = new Feed(HELD_EVENTS);
   const fleet = new Fleet(api.store);
   const wakeReaders = eventRoute(api, feed);
@@ -39,6 +40,8 @@ export async function liveRoutes(api: Api): Promise<void> {
   );
   api.runtime.onStop(() => follower.stop());
   await follower.catchUp();
+  const expiring = setInterval(() => fleet.expire(Date.now() - BACKLOG_MS - settings.appealDays * DAY), HOUR);
+  api.runtime.onStop(() => clearInterval(expiring));
 
   const gauge = metrics.gauge('open_alerts', 'Alerts that wait for a decision.', ['kind']);
   const collect = () => {

@@ -8,6 +8,7 @@ export const openAlert = z.object({
   id: z.string(),
   user: z.string(),
   kind: alertKind,
+  start: z.number(),
   fraudScore: z.number(),
   threshold: z.number(),
   stakeSeconds: z.number(),

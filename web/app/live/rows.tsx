@@ -20,7 +20,9 @@ export function UserRows({ items, now }: { items: UserItem[]; now: number }) {
           { name: 'Activity', cell: (item) => <Doing item={item} now={now} /> },
           {
             name: 'Last two minutes',
-            cell: ({ recent }) => <Strip runs={recent} from={now - 2 * MINUTE} to={now} />,
+            cell: ({ recent }) => (
+              <Strip runs={recent} to={Math.max(now, recent.at(-1)?.end ?? 0)} spanMs={2 * MINUTE} />
+            ),
           },
           { name: 'Fraud score', cell: (item) => <Meter item={item} /> },
           { name: 'Verdict', cell: (item) => <Standing item={item} /> },

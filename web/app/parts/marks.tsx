@@ -33,7 +33,7 @@ export function Tile({ look: { name, Icon, color }, children }: { look: Look; ch
 
 export function UserLink({ user }: { user: string }) {
   return (
-    <Anchor component={Link} href={at`/users/${user}`} inherit fw={600} className="user-link">
+    <Anchor component={Link} href={at`/users/${user}`} inherit fw={600} title={user} className="user-link">
       {user}
     </Anchor>
   );

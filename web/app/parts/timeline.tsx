@@ -1,3 +1,4 @@
+import { useMediaQuery } from '@mantine/hooks';
 import { DAY, HOUR, MINUTE, SECOND } from '../../../lib/time.ts';
 import { duration } from '../format.ts';
 import { labelLook } from '../vocabulary.ts';
@@ -16,8 +17,8 @@ export interface Axis {
   format(time: number): string;
 }
 
-/** The width of the lanes' names. A chart under a timeline leaves the same, so that their times line up. */
-export const GUTTER = 118;
+/** The room left of the lanes. A chart under a timeline leaves the same, so that their times line up. */
+export const useGutter = (): number => (useMediaQuery('(width < 48em)') ? 40 : 118);
 
 const STEPS = [
   100,
@@ -49,19 +50,21 @@ export function runsOf(windows: Run[]): Run[] {
 
 function placeOf({ start, end }: Run, from: number, to: number) {
   const percent = (time: number) => 100 * Math.min(1, Math.max(0, (time - from) / (to - from)));
-  return { left: `${percent(start)}%`, width: `${percent(end) - percent(start)}%` };
+  // A short run at the very end still shows.
+  return { left: `min(${percent(start)}%, 100% - 4px)`, width: `${percent(end) - percent(start)}%` };
 }
 
 const paintOf = (label: string) => `var(--mantine-color-${labelLook(label).color}-5)`;
 
 /** One lane for each label. */
 export function Timeline({ runs, axis: { from, to, ticks, format } }: { runs: Run[]; axis: Axis }) {
+  const gutter = useGutter();
   const shown = runs.filter(({ start, end }) => end > from && start < to);
   const labels = [...new Set(shown.map(({ label }) => label))].toSorted(
     (a, b) => labelLook(b).effort - labelLook(a).effort || a.localeCompare(b),
   );
   return (
-    <div className="timeline" style={{ gridTemplateColumns: `${GUTTER}px 1fr` }}>
+    <div className="timeline" style={{ gridTemplateColumns: `${gutter}px 1fr` }}>
       {labels.map((label) => {
         const own = shown.filter((run) => run.label === label);
         const ms = own.reduce((sum, { start, end }) => sum + Math.min(end, to) - Math.max(start, from), 0);
@@ -93,7 +96,8 @@ export function Timeline({ runs, axis: { from, to, ticks, format } }: { runs: Ru
 }
 
 /** A timeline in one row, where a bar's height tells its label. */
-export function Strip({ runs, from, to }: { runs: Run[]; from: number; to: number }) {
+export function Strip({ runs, to, spanMs }: { runs: Run[]; to: number; spanMs: number }) {
+  const from = to - spanMs;
   const shown = runsOf(runs).filter(({ end }) => end > from);
   return (
     <div

@@ -27,7 +27,7 @@ export function DecisionsPage() {
                 { name: 'Decision', cell: (decision) => <Action {...decision} /> },
                 { name: 'When', cell: ({ time }) => dateTime(time) },
                 { name: 'By', cell: ({ by }) => by },
-                { name: 'Note', cell: ({ note }) => note || '–' },
+                { name: 'Note', wide: true, cell: ({ note }) => note || '–' },
                 {
                   name: 'Steps',
                   right: true,

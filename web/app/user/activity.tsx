@@ -9,7 +9,7 @@ import type { UserNow } from '../../../services/api/live/users.ts';
 import { clock, date, dateTime } from '../format.ts';
 import { Section } from '../parts/layout.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
-import { axisOf, GUTTER, runsOf, Timeline, type Axis } from '../parts/timeline.tsx';
+import { axisOf, runsOf, Timeline, useGutter, type Axis } from '../parts/timeline.tsx';
 import { useLiveResults } from './live-results.ts';
 
 const SPANS: Record<string, number> = { '5 min': 5 * MINUTE, Hour: HOUR, Day: DAY, Week: 7 * DAY };
@@ -17,8 +17,8 @@ const SPANS: Record<string, number> = { '5 min': 5 * MINUTE, Hour: HOUR, Day: DA
 export function ActivitySection({ glance: { user, activity, streaming, now } }: { glance: UserNow }) {
   const [span, setSpan] = useState('5 min');
   const spanMs = SPANS[span];
-  // For a user who is quiet, the span ends with the last that they did.
-  const to = streaming || !activity ? now : activity.end;
+  // The span ends with the last label where the user is quiet, or their device's clock is ahead.
+  const to = activity && (!streaming || activity.end > now) ? activity.end : now;
   const { labels, scores } = useLiveResults(user, spanMs > HOUR ? 'bouts' : 'activities', spanMs, to);
   const midnight = new Date(to).setHours(0, 0, 0, 0);
   const axis = axisOf(to - spanMs, to, spanMs > DAY ? date : clock, midnight);
@@ -52,6 +52,7 @@ export function ActivitySection({ glance: { user, activity, streaming, now } }: 
 }
 
 function Scores({ scores, axis: { from, to, ticks, format } }: { scores: FraudScore[]; axis: Axis }) {
+  const gutter = useGutter();
   const { threshold, reasons } = scores.at(-1)!;
   // A point without a score breaks the line where nobody walked.
   const data = scores.flatMap(({ start, end, fraudScore }, i) => [
@@ -84,7 +85,7 @@ function Scores({ scores, axis: { from, to, ticks, format } }: { scores: FraudSc
           ticks,
           tickFormatter: format,
         }}
-        yAxisProps={{ domain: [0, 1], ticks: [0, 0.5, 1], width: GUTTER, padding: { top: 8, bottom: 8 } }}
+        yAxisProps={{ domain: [0, 1], ticks: [0, 0.5, 1], width: gutter, padding: { top: 8, bottom: 8 } }}
         tooltipProps={{ labelFormatter: (time) => typeof time === 'number' && dateTime(time) }}
       />
     </>
