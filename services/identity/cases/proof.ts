@@ -24,6 +24,8 @@ export const CLOCKS_APART_MS = MOST_OFFSET * FORCE_MS;
 
 /** On stairs only force agrees, and between two limbs mostly timing does. So several mixes are tried. */
 const FORCE_SHARES = [1, 0.75, 0.5];
+/** The landings of one staircase can make two people's force alike for a minute. */
+const LEAST_FORCE_SECONDS = 90;
 const TIMINGS_A_SECOND = 1.05;
 /** Friends in step keep up about this correlation, since each answers the other's last steps. */
 const FRIENDS = { force: 0.055, timing: 0.22 };
@@ -41,6 +43,7 @@ function oneBody(links: Measured[]): number {
   const forceChance = Math.sqrt(sum(links.map((link) => (link.seconds / seconds) ** 2 / link.values)));
   const timingChance = 1 / Math.sqrt(seconds * TIMINGS_A_SECOND);
   const proofs = FORCE_SHARES.map((share) => {
+    if (share === 1 && seconds < LEAST_FORCE_SECONDS) return Infinity;
     const chance = Math.hypot(share * forceChance, (1 - share) * timingChance);
     return Math.max(
       ABOVE_STRANGERS * chance,
@@ -83,14 +86,20 @@ const MOST_LINKS = 5;
 /** A minute that gave no link speaks against the others, so it ends the row. */
 const MOST_GAP_MS = 55 * SECOND;
 
+/** Each minute of an outing is one more chance for friends to look like one body, so later ones need more. */
+const HARDER = 0.12;
+
 /** The strength of the best few links in a row. */
-export function strengthOf(kind: Link['kind'], links: Measured[]): number {
-  const strength = kind === 'several-phones' ? oneBody : copied;
-  let best = 0;
+export function strengthOf(kind: Link['kind'], links: Measured[], triedBefore = 0): number {
+  let [best, tried] = [0, triedBefore];
   for (const { items } of runsOf(links, MOST_GAP_MS)) {
-    for (let from = 0; from < items.length; from++) {
+    for (let from = 0; from < items.length; from++, tried++) {
       for (let to = from + 1; to <= Math.min(items.length, from + MOST_LINKS); to++) {
-        best = Math.max(best, strength(items.slice(from, to)));
+        const row = items.slice(from, to);
+        best = Math.max(
+          best,
+          kind === 'several-phones' ? oneBody(row) / (1 + HARDER * Math.log(1 + tried)) : copied(row),
+        );
       }
     }
   }

@@ -75,15 +75,13 @@ export function casesStage(): Stage<Case> {
     ).values()) {
       const { kind } = links[0].link;
       if (kind === 'duplicate') continue;
+      let tried = 0;
       for (const { items } of runsOf(links, GAP_MS)) {
-        if (
-          !items.some(({ said }) => said) &&
-          strengthOf(
-            kind,
-            items.map(({ link }) => link),
-          ) < 1
-        )
+        const row = items.map(({ link }) => link);
+        if (!items.some(({ said }) => said) && strengthOf(kind, row, tried) < 1) {
+          tried += row.length;
           continue;
+        }
         items.forEach((held, i) => {
           const span = widen(
             { start: Math.min(held.start, items[i - 1]?.end ?? Infinity), end: held.end },
