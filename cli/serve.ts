@@ -36,6 +36,9 @@ export async function serve(names: string[], { demo, lan, ...flags }: Options): 
   stopping.signal.addEventListener('abort', () => void running.stop().then(() => process.exit()));
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopping.abort());
 
+  const simulation = demo ? await import('./demo/index.ts') : undefined;
+  await simulation?.refuseRealUsers(running);
+
   console.log(`Truestride is listening on ${running.url}`);
   console.log(`  services     ${names.join(', ')}`);
   console.log(
@@ -50,7 +53,7 @@ export async function serve(names: string[], { demo, lan, ...flags }: Options): 
   const link = `${running.url}/${isShown ? `#token=${encodeURIComponent(adminToken)}` : ''}`;
   if (names.includes('api')) console.log(`  dashboard    ${link}`);
   if (lan) console.log(await (await import('./lan.ts')).openToLan(running));
-  if (demo) await (await import('./demo/index.ts')).runDemo(running, link, stopping.signal);
+  await simulation?.runDemo(running, link, stopping.signal);
 }
 
 export const start = (options: Options): Promise<void> => serve(SERVICE_NAMES, options);

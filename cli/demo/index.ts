@@ -14,14 +14,18 @@ const LIVE_MS = 15 * SECOND;
 /** The link is printed again before it scrolls out of a small terminal. */
 const LINES_A_LINK = 20;
 
-/** Streams the simulated fleet into a running server, and prints what comes of it, until the signal aborts. */
-export async function runDemo({ url, runtime }: Running, link: string, signal: AbortSignal): Promise<void> {
+/** Simulated users would be paid with the real ones. */
+export async function refuseRealUsers({ runtime }: Running): Promise<void> {
   const users = (await runtime.registry()).users();
   if (users.length > 0 && !MEMBERS.some(({ user }) => users.includes(user))) {
     throw new Refusal(
       'This data holds real users, and the demo would mix simulated ones in. Give it another --data-dir.',
     );
   }
+}
+
+/** Streams the simulated fleet into a running server, and prints what comes of it, until the signal aborts. */
+export async function runDemo({ url, runtime }: Running, link: string, signal: AbortSignal): Promise<void> {
   const admin = { url, token: runtime.settings.adminToken! };
   console.log(
     `\nDemo: ${MEMBERS.length} simulated users stream through the real ingest route, models and checks.`,
