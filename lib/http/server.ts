@@ -50,6 +50,11 @@ export async function createServer(
   server.setValidatorCompiler(validatorCompiler);
   // Response schemas only document: answers are built from typed records, and need no second check.
   server.setSerializerCompiler(() => (answer) => JSON.stringify(answer));
+  const parseJson = server.getDefaultJsonParser('error', 'error');
+  // Many clients name JSON on every call, also on those that have no body.
+  server.addContentTypeParser('application/json', { parseAs: 'string' }, (request, body: string, done) =>
+    body === '' ? done(null) : parseJson(request, body, done),
+  );
   server.setErrorHandler(answerError);
   server.setNotFoundHandler((request, reply) =>
     problem(reply, 404, `No route answers this ${request.method}. /openapi.json lists them all.`),

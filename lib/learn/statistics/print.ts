@@ -9,7 +9,9 @@ export const percentRange = ([low, high]: Interval, digits = 2): string =>
 
 /** Columns for a terminal: the first to the left, the others to the right. */
 export function textTable(rows: Array<Array<string | number>>): string {
-  const widths = rows[0].map((_, c) => Math.max(...rows.map((row) => String(row[c] ?? '').length)));
+  const widths = rows[0].map((_, c) =>
+    rows.reduce((most, row) => Math.max(most, String(row[c] ?? '').length), 0),
+  );
   const aligned = (cell: string | number, c: number) =>
     c === 0 ? String(cell).padEnd(widths[c]) : String(cell).padStart(widths[c]);
   return rows.map((row) => row.map(aligned).join('  ').trimEnd()).join('\n');
