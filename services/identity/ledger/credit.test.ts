@@ -116,6 +116,13 @@ test("days are the user's own, through a change of clocks, else the operator's",
   expect(days()).toEqual({ '2026-03-08': 260, '2026-03-09': 140 });
 });
 
+test("a bout's last seconds and its stairs are pending for the reason that the rest is", () => {
+  const ledger = openLedger();
+  const stairs = boutOf('ann', walk.end, 20, { label: 'upstairs' });
+  ledger.add(walk, stairs, findingOf(walk, 'inconclusive', { end: walk.end - 5 * SECOND }));
+  expect(shares(ledger.account())).toEqual(['pending inconclusive 240']);
+});
+
 test('a late upload is booked as such, though its finding comes first', () => {
   const ledger = openLedger();
   ledger.add(findingOf(walk, 'genuine'), walk);

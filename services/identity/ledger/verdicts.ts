@@ -38,6 +38,8 @@ export function verdictsOf(bout: BookedBout, books: Books): Array<Span & Verdict
     .filter(({ device }) => device === bout.device)
     .toSorted(gravestFirst);
   const spread = spreadGait(bout, findings);
+  // It says better than nothing would why the rest of the bout is pending too.
+  const unsure = findings.findLast((finding) => isGait(finding) && finding.verdict === 'inconclusive');
   const verdicts: Array<Span & Verdict> = [];
   for (const { start, end } of cut(bout, [...findings, ...spread])) {
     const direct = findings.filter((finding) => finding.start < end && start < finding.end);
@@ -45,7 +47,7 @@ export function verdictsOf(bout: BookedBout, books: Books): Array<Span & Verdict
     const gait =
       ownGait && ownGait.verdict !== 'inconclusive'
         ? ownGait
-        : (spread.find((claim) => claim.start < end && start < claim.end)?.finding ?? ownGait);
+        : (spread.find((claim) => claim.start < end && start < claim.end)?.finding ?? ownGait ?? unsure);
     const others = direct.filter((finding) => !isGait(finding));
     const { status, reason, finding, incident } = judge(bout, gait, others, books);
     // Neighbours that agree are joined, so that a long walk stays one piece.
