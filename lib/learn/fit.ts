@@ -35,6 +35,8 @@ export interface Layout {
 
 export type PredictAll = (inputs: Row[]) => Float64Array[];
 
+/** Solving for the weights takes the cube of their number. */
+const MOST_SOLVED = 2000;
 const CLASSES_ONLY = ['lda', 'logistic', 'naive-bayes', 'linear-gaussian'];
 
 export async function fit(
@@ -43,7 +45,7 @@ export async function fit(
   layout: Layout,
   random: Random,
 ): Promise<Fitted> {
-  checkTarget(learner, examples);
+  checkSuits(learner, examples);
   const fitEach = async (jobs: Array<[Learner, () => Examples]>) => {
     const members: Fitted[] = [];
     for (const [member, draw] of jobs) members.push(await fit(member, draw(), layout, random));
@@ -139,7 +141,12 @@ async function joinedPredictor(
   };
 }
 
-function checkTarget(learner: Learner, { classes }: Examples): void {
+function checkSuits(learner: Learner, { classes, inputs: [{ length }] }: Examples): void {
+  if ((learner.kind === 'lda' || learner.kind === 'linear') && length > MOST_SOLVED) {
+    throw new Refusal(
+      `The ${learner.kind} learner takes ${MOST_SOLVED} inputs at most, and here are ${length}. Use extra-trees.`,
+    );
+  }
   if (classes > 0 && learner.kind === 'linear') {
     throw new Refusal(
       'The linear learner predicts numbers, but the labels are classes. Use logistic or lda.',

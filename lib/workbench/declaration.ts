@@ -32,7 +32,7 @@ const inputSchema = z.discriminatedUnion('kind', [
 /** A profile as its file declares it. docs/training.md explains each entry. */
 export const declarationSchema = z
   .strictObject({
-    name: idSchema,
+    name: idSchema.refine((id) => !['phone', 'waist'].includes(id), 'This name is taken'),
     description: z.string().optional(),
     data: name.optional(),
     channels: names.min(1).optional(),

@@ -29,19 +29,20 @@ const NUMBER_LEARNER: Learner = {
   folds: 3,
 };
 
+/** Beyond this, a discriminant's matrix takes longer than the learner that it is to be compared with. */
+const MANY_CHANNELS = 100;
+
 function learnersOf({ declaration }: Study): Learner[] {
-  const { learner, compare, labels, window, channels = [] } = declaration;
+  const { learner, compare, labels, window, channels: { length } = [] } = declaration;
+  if (!labels) return [learner ?? NUMBER_LEARNER, ...(compare ?? [{ kind: 'linear' }])];
   // Raw columns are seldom all useful, so more of them compete for a split than the usual square root.
   const candidates =
-    window || channels.length < 10
-      ? undefined
-      : Math.round(Math.min(channels.length / 3, 2.5 * Math.sqrt(channels.length)));
-  return labels
-    ? [
-        learner ?? { kind: 'extra-trees', trees: 200, candidates },
-        ...(compare ?? [{ kind: 'lda', shrinkage: 0.05 }, { kind: 'naive-bayes' }]),
-      ]
-    : [learner ?? NUMBER_LEARNER, ...(compare ?? [{ kind: 'linear' }])];
+    window || length < 10 ? undefined : Math.round(Math.min(length / 3, 2.5 * Math.sqrt(length)));
+  const discriminant: Learner[] = length > MANY_CHANNELS ? [] : [{ kind: 'lda', shrinkage: 0.05 }];
+  return [
+    learner ?? { kind: 'extra-trees', trees: 200, candidates },
+    ...(compare ?? [...discriminant, { kind: 'naive-bayes' }]),
+  ];
 }
 
 /** Measures a profile's learner, and those that it is compared with, on cases that they were not fitted to. */

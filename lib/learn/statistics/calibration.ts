@@ -29,11 +29,11 @@ const LEAST_CHANCE = 1e-4;
 export const sharpened = (chances: ArrayLike<number>, power: number, floor = LEAST_CHANCE): Float64Array =>
   softmax(Float64Array.from(chances, (chance) => power * Math.log(chance + floor)));
 
-/** The power, from 1/8 to 8, under which the true labels are likeliest. */
+/** The power, from 1/8 to 8, under which the true labels are likeliest. A few cases move it little from 1. */
 export function bestSharpness(chances: Array<ArrayLike<number>>, truth: number[], floor?: number): number {
   if (chances.length === 0) return 1;
   const merit = (logPower: number) =>
-    sum(chances.map((own, i) => Math.log(sharpened(own, 2 ** logPower, floor)[truth[i]])));
+    sum(chances.map((own, i) => Math.log(sharpened(own, 2 ** logPower, floor)[truth[i]]))) - logPower ** 2;
   let best = 0;
   for (let step = 1.5; step > 0.02; step /= 2) best += merit(best + 0.01) > merit(best) ? step : -step;
   return 2 ** best;

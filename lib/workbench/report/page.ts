@@ -21,7 +21,7 @@ th:first-child { text-align: left } tbody th { font-weight: 400 } .confusion :is
 .bars { display: grid; grid-template-columns: fit-content(60%) 1fr auto; gap: .15rem .7rem; align-items: center; font-size: .85rem }
 .bars i { display: block; height: .7rem; background: #0072b2; border-radius: 2px }
 .legend i { display: inline-block; width: .7rem; height: .7rem; margin-right: .3rem } .legend span { margin-right: 1rem; display: inline-block }
-.plot { display: block; max-width: 25rem; margin: auto } .spark { width: 7.5rem; margin: .3rem }
+.plot { display: block; max-width: 25rem; margin: auto } .spark { width: 7rem; margin: .2rem; padding: .4rem; border: 1px solid var(--line); border-radius: 4px }
 text { fill: currentColor; font-size: 12px } polyline { fill: none; stroke: currentColor; stroke-width: 2 } .spark polyline { stroke-width: 1 }
 circle { fill: currentColor; fill-opacity: .7 } .grid { stroke: var(--line) } .diagonal { stroke: #888; stroke-dasharray: 4 }
 `);

@@ -1,4 +1,4 @@
-import { mean, range } from '../../learn/statistics/summary.ts';
+import { groupBy, mean, range } from '../../learn/statistics/summary.ts';
 import { windowMs } from '../../models/profile.ts';
 import { Refusal } from '../../refusal.ts';
 import { firstFrom } from '../../signal/series.ts';
@@ -7,7 +7,7 @@ import { SECOND } from '../../time.ts';
 import { declaredChannels, streamOf, type Declaration } from '../declaration.ts';
 import { recordingsOf } from '../tables/recordings.ts';
 import { screen, type ColumnNote } from '../tables/screen.ts';
-import { quoted, rowOf, type Table } from '../tables/table.ts';
+import { quoted, refuseMisspelling, rowOf, type Table } from '../tables/table.ts';
 import { targetsOf } from '../tables/targets.ts';
 
 /** One row or one window, with its truth. */
@@ -31,6 +31,8 @@ export interface Study {
   notes: string[];
 }
 
+const FEWEST_ROWS = 2;
+
 /** Cuts a labelled table into cases, with the code that cuts a live stream. */
 export function studyOf(whole: Table, given: Declaration): Study {
   const { labels, targets } = targetsOf(whole, given);
@@ -43,7 +45,9 @@ export function studyOf(whole: Table, given: Declaration): Study {
   };
   const rows = range(table.rows).filter((row) => !Number.isNaN(targets[row]));
   checkPeople(table, rows, given);
+  if (table.people) refuseMisspelling(table, table.people);
 
+  const needed = [...kept.map(({ values }) => values), ...(given.window && table.times ? [table.times] : [])];
   const notes: string[] = [];
   const note = (found: number[], what: string) =>
     found.length > 0 &&
@@ -53,9 +57,12 @@ export function studyOf(whole: Table, given: Declaration): Study {
     'have no label, and are left out',
   );
   note(
-    rows.filter((row) => kept.some(({ values }) => Number.isNaN(values[row]))),
+    rows.filter((row) => needed.some((values) => Number.isNaN(values[row]))),
     given.window ? 'lack a value, and are bridged as gaps' : 'lack a value, for which the median stands in',
   );
+  for (const [k, own] of groupBy(labels.length > 0 ? rows : [], (row) => targets[row])) {
+    if (own.length < FEWEST_ROWS) note(own, `have the label ${quoted(labels[k])}, which is too few to learn`);
+  }
 
   const cases = given.window
     ? windowCases(table, targets, declaration)

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { progressOf } from '../../progress.ts';
-import { clockOf } from '../../recordings/clock.ts';
+import { clockOf, type Clock } from '../../recordings/clock.ts';
 import { timeColumns, wordsOf } from '../../recordings/columns.ts';
 import { isMissing, openCsv, type Csv } from '../../recordings/csv.ts';
 import { filesOf, type RecordingFile } from '../../recordings/files.ts';
@@ -21,6 +21,7 @@ const TWO_PART_TIME = ['raw_timestamp_part_1', 'raw_timestamp_part_2'];
 
 /** "none" and "-" may well be the names of classes, so fewer cells count as missing among labels. */
 const NO_VALUE = /^(|NA|N\/A|NaN|#N\/A|#DIV\/0!|#NUM!|#VALUE!)$/;
+const hasNoValue = (cell = '') => NO_VALUE.test(cell.trim()) || isMissing(cell);
 /** About 1.5 GB of memory by the time that a forest is grown. */
 const MOST_VALUES = 30e6;
 
@@ -97,12 +98,12 @@ async function addFile(
   if (csv.sample.length === 0) return;
 
   const { label, person, sources } = layoutOf(header, wanted, declaration);
-  const timeOf = timeReader(csv, declaration, flags);
+  const clock = clockFor(csv, declaration, flags);
   if (table.parts.length === 0) {
     table.columns = sources.map((c, i) => ({ name: wanted?.[i] ?? header[c], values: [], texts: 0 }));
     table.labels = label < 0 ? undefined : { name: header[label], cells: [] };
     table.people = person < 0 ? undefined : { name: header[person], cells: [] };
-    table.times = timeOf && [];
+    table.times = clock && [];
     table.number = number;
   } else if (Boolean(table.labels) !== label >= 0 || Boolean(table.people) !== person >= 0) {
     throw new Refusal('line 1: its columns are not those of the files before it. Give all the same header.');
@@ -117,13 +118,19 @@ async function addFile(
         const value = cell === '' || cell === 'NA' ? NaN : number(cell);
         const isNumber = Number.isFinite(Math.fround(value));
         column.values.push(isNumber ? value : NaN);
-        if (isNumber || NO_VALUE.test(cell.trim()) || isMissing(cell)) return;
+        if (isNumber || hasNoValue(cell)) return;
         column.texts++;
         column.firstText ??= { row: table.rows, cell };
       });
       table.labels?.cells.push(text(cells[label]));
       table.people?.cells.push(text(cells[person]));
-      table.times?.push(timeOf?.(cells) ?? NaN);
+      const time = clock?.timeOf(cells) ?? NaN;
+      if (clock && declaration.window && Number.isNaN(time) && !hasNoValue(cells[clock.column])) {
+        throw new Refusal(
+          `line ${batch.lines[r]}, column ${quoted(header[clock.column])}: ${quoted(cells[clock.column])} is not a time. Correct it.`,
+        );
+      }
+      table.times?.push(time);
       lines.push(batch.lines[r]);
       table.rows++;
     });
@@ -169,15 +176,11 @@ function layoutOf(header: string[], wanted: string[] | undefined, { columns }: D
   return { label, person, sources };
 }
 
-function timeReader(
-  csv: Csv,
-  declaration: Declaration,
-  flags: ReadingFlags,
-): ((cells: string[]) => number) | undefined {
+function clockFor(csv: Csv, declaration: Declaration, flags: ReadingFlags): Clock | undefined {
   const { header, number } = csv;
   const [whole, part] = TWO_PART_TIME.map((name) => header.indexOf(name));
   if (whole >= 0 && part >= 0 && !flags.rate)
-    return (cells) => number(cells[whole]) * SECOND + number(cells[part]) / 1000;
+    return { column: whole, timeOf: (cells) => number(cells[whole]) * SECOND + number(cells[part]) / 1000 };
 
   const named = declaration.columns?.time;
   const column = named ? find(header, named) : -1;
@@ -190,7 +193,7 @@ function timeReader(
     return c !== column ? '' : timeColumns([name]).length > 0 ? name : 'time';
   });
   try {
-    return clockOf({ ...csv, header: clocks }, streamOf(declaration), flags)?.timeOf;
+    return clockOf({ ...csv, header: clocks }, streamOf(declaration), flags);
   } catch (error) {
     // Rows that are labelled one at a time need no clock.
     if (declaration.window || !(error instanceof Refusal)) throw error;

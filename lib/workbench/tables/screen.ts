@@ -15,6 +15,8 @@ export interface ColumnNote {
 
 const COUNTER_NAME =
   /^(|x1?|unnamed \d+|#|no|nr|index|idx|(num )?(row|line|frame|sample|window|session|trial)( (no|nr|num|number|index))?|(.* )?id)$/;
+const CLOCK_NAME = /^(time|date|epoch|date ?time)$|time ?stamp/;
+const UNIX_SECONDS = 1e9;
 const PERSON_NAME = /^(person|user|user ?name|subject|participant|individual)$/;
 /** Fewer rows fall into order by chance. */
 const LEAST_ROWS = 20;
@@ -28,6 +30,18 @@ export function screen(
   declaration: Declaration,
 ): { kept: Column[]; notes: ColumnNote[] } {
   const declared = Boolean(declaredChannels(declaration));
+  const unknown = declaration.columns?.ignore?.find(
+    (name) => !table.columns.some((column) => column.name === name),
+  );
+  if (unknown && !declared)
+    throw new Refusal(`${table.file}: line 1, the header, has no input ${quoted(unknown)} to ignore.`);
+  const forbidden = table.columns.find(
+    ({ name }) => declared && (CLOCK_NAME.test(wordsOf(name)) || PERSON_NAME.test(wordsOf(name))),
+  );
+  if (forbidden)
+    throw new Refusal(
+      `The profile's channels include ${quoted(forbidden.name)}, but times and people are never inputs.`,
+    );
   const notes = table.columns.map((column): ColumnNote => {
     const giveaway = giveawayOf(column, targets);
     const leftOut = declared
@@ -55,14 +69,17 @@ function reasonToLeaveOut({ name, values, texts }: Column, { columns }: Declarat
   const numbers = values.filter(Number.isFinite);
   const words = wordsOf(name);
   if (columns?.ignore?.includes(name)) return 'ignored';
-  if (name === columns?.time || timeColumns([name]).length > 0) return 'a time';
+  if (name === columns?.time || CLOCK_NAME.test(words)) return 'a time';
+  // A stride time is a reading, and so is a temperature called t. A clock goes forward.
+  const rises =
+    numbers.filter((value, i) => i === 0 || value >= numbers[i - 1]).length > 0.9 * numbers.length;
+  if (rises && (timeColumns([name]).length > 0 || numbers[0] > UNIX_SECONDS)) return 'a time';
   if (PERSON_NAME.test(words)) return 'a person';
   if (texts > numbers.length) return 'text';
   if (numbers.length < values.length / 2) return 'mostly missing';
   const whole = numbers.every(Number.isInteger);
   // R calls its row numbers X, which is also a fine name for a reading.
-  const named =
-    COUNTER_NAME.test(words) && (!words.startsWith('x') || new Set(numbers).size === numbers.length);
+  const named = COUNTER_NAME.test(words) && (!words.startsWith('x') || rises);
   const counts = numbers.length >= LEAST_ROWS && numbers.every((value, i) => value === numbers[0] + i);
   return whole && (named || counts) ? 'a row number or an id' : undefined;
 }

@@ -45,3 +45,19 @@ export function refuseText(table: Table, { name, firstText }: Column): void {
 
 export const rowOf = ({ columns }: Table, row: number): Float32Array =>
   Float32Array.from(columns, ({ values }) => values[row]);
+
+/** Refuses names that were probably meant to be the same, which would split one class or one person in two. */
+export function refuseMisspelling({ place }: Table, { name, cells }: Texts): void {
+  const spellings = new Map<string, string>();
+  for (const cell of new Set(cells)) {
+    const key = cell.normalize('NFKC').toLowerCase().replace(/\.$/, '');
+    const other = spellings.get(key);
+    if (other || /\p{Cc}/u.test(cell)) {
+      const fault = other
+        ? `is nearly ${quoted(other)} (${place(cells.indexOf(other))}). Write both alike, or more unlike`
+        : 'holds a control character. Remove it';
+      throw new Refusal(`${place(cells.indexOf(cell))}, column ${quoted(name)}: ${quoted(cell)} ${fault}.`);
+    }
+    spellings.set(key, cell);
+  }
+}

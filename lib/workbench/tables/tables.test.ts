@@ -54,6 +54,25 @@ describe('bad data', () => {
     ['a row without a person', changed(grips(), 2, { person: '' }), TABLE, /line 4, column "person"/],
     ['a column named twice', 'a,a,label\n1,2,x\n3,4,y', TABLE, /names two columns "a"/],
     ['a row too long', 'a,b,label\n1,2,x\n3,4,y\n5,6,x\n3,4,5,y', TABLE, /data.csv: line 5 has 4 cells/],
+    [
+      'a label in two spellings',
+      changed(grips(), 99, { label: 'Firm.' }),
+      TABLE,
+      /line 101, column "label": "Firm." is nearly "firm"/,
+    ],
+    [
+      'a person in two spellings',
+      changed(grips(), 9, { person: 'P1' }),
+      TABLE,
+      /line 11, column "person": "P1" is nearly "p1"/,
+    ],
+    [
+      'text among times',
+      changed(crew(), 9, { time: 'soon' }),
+      ROWER,
+      /line 11, column "time": "soon" is not a time/,
+    ],
+    ['a time as a channel', crew(), { name: 'own', channels: ['time', 'force'] }, /never inputs/],
     ['no rows', 'a,b,label', TABLE, /holds no rows/],
     ['no numbers', 'colour,label\nred,x\nblue,y', TABLE, /no column can be an input. "colour" is text/],
     ['a recording too short', strokes('ann').slice(490, 510), ROWER, /no window lies within one label/],
@@ -130,7 +149,12 @@ test('times, row numbers and ids are no inputs, and a column that gives the labe
 });
 
 test('a file that is sorted by label makes no innocent column look guilty', async () => {
-  const rows = grips().map((row, i) => ({ ...row, flag: i % 2, x: Math.round(Number(row.tilt)) }));
+  const rows = grips().map((row, i) => ({
+    ...row,
+    flag: i % 2,
+    x: Math.round(1000 * Number(row.tilt)),
+    stride_time: row.noise,
+  }));
   const { columns } = await study(rows.toSorted((a, b) => String(a.label).localeCompare(String(b.label))));
   expect(columns).toEqual([]);
 });

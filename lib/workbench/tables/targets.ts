@@ -1,6 +1,6 @@
 import { Refusal } from '../../refusal.ts';
 import type { Declaration } from '../declaration.ts';
-import { quoted, type Table } from './table.ts';
+import { quoted, refuseMisspelling, type Table } from './table.ts';
 
 /** Whole numbers are the names of classes, unless there are more of them than this. */
 const MOST_NUMBERED_CLASSES = 20;
@@ -45,6 +45,7 @@ export function targetsOf(table: Table, declaration: Declaration): Targets {
     return { labels: [], targets: cells.map((cell) => (cell ? table.number(cell) : NaN)) };
   }
 
+  if (!declaration.labels && !declaration.aliases) refuseMisspelling(table, table.labels);
   const labels =
     declaration.labels ??
     [...new Set(written.map(meaning))].toSorted((a, b) => a.localeCompare(b, 'en', { numeric: true }));
