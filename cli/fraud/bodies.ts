@@ -65,10 +65,12 @@ export function* bodyRows(rig: Rig): Generator<Row> {
   for (const gait of ['walk', 'run'] satisfies Gait[]) {
     const accused = range(FRIENDS).filter((i) => {
       const plan = [[gait, FRIEND_SECONDS]] as const;
+      const phone = { rateHz: i % 2 ? 50 : 20 };
       const leader = new Outing(2 * i, START, plan, { seed: rig.seed });
       const friend = new Outing(2 * i + 1, START, plan, { seed: rig.seed, inStepWith: leader });
       return (
-        rig.fraudIn([...rig.tracesOf('a', leader.record()), ...rig.tracesOf('b', friend.record())]).length > 0
+        rig.fraudIn([...rig.tracesOf('a', leader.record(phone)), ...rig.tracesOf('b', friend.record(phone))])
+          .length > 0
       );
     });
     yield {

@@ -8,18 +8,26 @@ import {
   HOP_MS,
   MINUTE_HOPS,
   pack,
-  TIMING_MS,
   TIMINGS,
 } from '../../services/identity/trace/format.ts';
 
-/** A phone's own noise, set so that two phones of a body, and friends in step, are as alike as through the stages. */
+/** A phone's own noise, set so that friends in step are as alike as when their samples go through the stages. */
 const [TIMING_NOISE, FORCE_NOISE] = [0.003, 0.12];
-const MARGIN_MS = 4 * SECOND;
 const MINUTE_MS = MINUTE_HOPS * HOP_MS;
+/** Samples to each side of the minute, for the neighbouring strides. */
+const MARGIN = 2 * FORCES;
+const SHAPE_POINTS = 64;
 
 const force = new Float32Array(MINUTE_HOPS * FORCES);
 const strideMs = new Float32Array(MINUTE_HOPS * TIMINGS);
-const noise = new Float32Array(force.length + (4 * MARGIN_MS) / FORCE_MS);
+/** At each sample: the steps done, the samples that a step should take, the step's force, and noise. */
+const [phases, lengths, strengths, noises] = Array.from(
+  { length: 4 },
+  () => new Float64Array(force.length + 2 * MARGIN),
+);
+
+const between = (values: ArrayLike<number>, place: number) =>
+  values[place | 0] + (place - (place | 0)) * (values[(place | 0) + 1] - values[place | 0]);
 
 /**
  * A phone's traces straight from a person's footfalls, with a clock up to 1 s off. Simulating and labelling
@@ -33,43 +41,44 @@ export function* quickTraces(
 ): Generator<Trace, never> {
   const clockMs = random.between(-SECOND, SECOND);
   const [overtone, lag] = [random.between(0.2, 0.6), random.between(0, 2 * Math.PI)];
+  const shape = Float64Array.from({ length: SHAPE_POINTS + 1 }, (_, point) => {
+    const angle = (2 * Math.PI * point) / SHAPE_POINTS;
+    return Math.cos(angle) + overtone * Math.cos(2 * angle + lag);
+  });
+  const riseAt = (place: number) => {
+    const phase = between(phases, place);
+    return (
+      between(shape, (phase - (phase | 0)) * SHAPE_POINTS) * strengths[place | 0] +
+      FORCE_NOISE * noises[place | 0]
+    );
+  };
   const footfalls = outing.footfalls();
-  let steps = [footfalls.next().value!];
+  const steps = [footfalls.next().value!];
+
   for (let start = first; ; start += MINUTE_MS) {
-    const from = start - clockMs;
-    while (steps.at(-1)!.time < from + MINUTE_MS + MARGIN_MS) steps.push(footfalls.next().value!);
-    steps = steps.filter(({ time }) => time > from - 2 * MARGIN_MS);
-    for (let i = 1; i < noise.length; i++) noise[i] = 0.55 * noise[i - 1] + random.between(-1, 1);
-
-    let k = 0;
-    /** How many steps are done. */
-    const phaseAt = (time: number) => {
-      while (steps[k].time > time) k--;
-      while (steps[k + 1].time <= time) k++;
-      return k + (time - steps[k].time) / steps[k].ms;
-    };
-    const strideAt = (time: number, stepMs: number) =>
-      (4 * stepMs) / (phaseAt(time + stepMs) - phaseAt(time - stepMs));
-    const noiseAt = (time: number) => noise[Math.round((time - from + 2 * MARGIN_MS) / FORCE_MS)];
-    const riseAt = (time: number) => {
-      const angle = 2 * Math.PI * phaseAt(time);
-      return (
-        (Math.cos(angle) + overtone * Math.cos(2 * angle + lag)) * steps[k].force +
-        FORCE_NOISE * noiseAt(time)
-      );
-    };
-
-    for (let i = 0; i < strideMs.length; i++) {
-      const time = from + i * TIMING_MS;
-      const { intendedMs } = steps[Math.floor(phaseAt(time))];
-      strideMs[i] =
-        strideAt(time, intendedMs) *
-        (1 + TIMING_NOISE * (noiseAt(time + FORCE_MS) + noiseAt(time + FORCE_MS + TIMING_MS)));
-    }
-    for (let i = 0; i < force.length; i++) {
+    const from = start - clockMs - MARGIN * FORCE_MS;
+    for (let i = 0, k = 0, noise = 0; i < phases.length; i++) {
       const time = from + i * FORCE_MS;
-      const stride = 2 * steps[Math.floor(phaseAt(time))].intendedMs;
-      force[i] = riseAt(time) - (riseAt(time - stride) + riseAt(time + stride)) / 2;
+      while (steps[k].time + steps[k].ms <= time)
+        if (++k === steps.length) steps.push(footfalls.next().value!);
+      const progress = Math.max(0, time - steps[k].time) / steps[k].ms;
+      noises[i] = noise = 0.55 * noise + random.between(-1, 1);
+      phases[i] = k + progress;
+      lengths[i] = steps[k].intendedMs / FORCE_MS;
+      strengths[i] = steps[k].force;
+    }
+    steps.splice(
+      0,
+      steps.findLastIndex(({ time }) => time <= from + MINUTE_MS),
+    );
+
+    for (let i = 0, at = MARGIN; i < force.length; i++, at++) {
+      force[i] = riseAt(at) - (riseAt(at - 2 * lengths[at]) + riseAt(at + 2 * lengths[at])) / 2;
+    }
+    for (let i = 0, at = MARGIN; i < strideMs.length; i++, at += FORCES / TIMINGS) {
+      const done = between(phases, at + lengths[at]) - between(phases, at - lengths[at]);
+      strideMs[i] =
+        ((4 * lengths[at] * FORCE_MS) / done) * (1 + TIMING_NOISE * (noises[at + 1] + noises[at + 5]));
     }
     const heard = { firstHeard: start, lastHeard: start + MINUTE_MS };
     yield {

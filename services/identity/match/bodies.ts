@@ -77,7 +77,7 @@ function pairingsOf(trace: Trace, shelf: Shelf): Pairing[] {
 function compare(trace: Trace, companion: Trace, least: typeof AMONG_FEW): Pairing | undefined {
   const [own, other] = [curvesOf(trace), curvesOf(companion)];
   const earliest = (trace.start - companion.start) / FORCE_MS - MOST_OFFSET;
-  const stride = Math.round(strideMsOfPace(meanPace(own.pace)) / FORCE_MS);
+  const stride = strideMsOfPace(meanPace(own.pace)) / FORCE_MS;
   correlate(own.timing, other.timing, earliest, FORCES / TIMINGS, timings);
   if (timings[argmax(timings)] < least.timing) return undefined;
   correlate(own.force, other.force, earliest, 1, forces);
@@ -112,8 +112,13 @@ function correlate(
 
 /** What is as alike a stride earlier and later is a way of walking, which friends in step can share. */
 function withoutRepeats(curve: Float64Array, stride: number): number[] {
-  return Array.from(curve, (value, offset) => {
-    const [before, after] = [curve[offset - stride], curve[offset + stride]];
-    return Math.max(-1, value - Math.max(0, ((before ?? after ?? 0) + (after ?? before ?? 0)) / 2));
-  });
+  const whole = Math.min(Math.floor(stride), MOST_OFFSET - 1);
+  const near = (offset: number) => Math.max(curve[offset], curve[offset + 1]);
+  const rest: number[] = [];
+  for (let offset = 0; offset < OFFSETS; offset++) {
+    const before = near(offset > whole ? offset - whole - 1 : offset + whole);
+    const after = offset + whole + 1 < OFFSETS ? near(offset + whole) : before;
+    rest.push(Math.max(-1, curve[offset] - Math.max(0, (before + after) / 2)));
+  }
+  return rest;
 }

@@ -1,6 +1,7 @@
 // A trace is 21 bytes a hop: first all its force, then all its timing, then all its pace.
 import { hopMs, MOTION } from '../../../lib/models/profile.ts';
 import type { Span } from '../../../lib/rewards/spans.ts';
+import { pooled } from '../../../lib/signal/floats.ts';
 import type { Trace } from '../../../schemas/records.ts';
 import { HOP, SAMPLE_ROWS, STRIDE_ROWS } from './view.ts';
 
@@ -76,20 +77,25 @@ export function pack(force: Float32Array, strideMs: Float32Array): Buffer {
 }
 
 function writeRelative(values: Float32Array, reach: number, bytes: Int8Array): void {
-  const size = around(values.map(Math.abs), reach);
+  const sizes = pooled(Float32Array, values.length);
+  for (let i = 0; i < values.length; i++) sizes[i] = Math.abs(values[i]);
+  const usual = around(sizes, reach);
   for (let i = 0; i < values.length; i++) {
-    if (values[i]) bytes[i] = Math.round(127 * Math.tanh(values[i] / size[i] / 2)) || 1;
+    if (!values[i]) continue;
+    // Within 3% of the hyperbolic tangent, and much quicker.
+    const x = Math.max(-3, Math.min(3, values[i] / usual[i] / 2));
+    bytes[i] = Math.round((127 * x * (27 + x * x)) / (27 + 9 * x * x)) || 1;
   }
 }
 
 /** The mean of the measured values within `reach` of each measured one. */
 function around(values: Float32Array, reach: number): Float32Array {
-  const means = new Float32Array(values.length);
+  const means = pooled(Float32Array, values.length);
   for (let i = -reach, total = 0, count = 0; i < values.length; i++) {
     const coming = i + reach < values.length ? values[i + reach] : 0;
     const going = i > reach ? values[i - reach - 1] : 0;
     total += coming - going;
-    count += Math.sign(coming) - Math.sign(going);
+    count += Number(coming !== 0) - Number(going !== 0);
     if (i >= 0 && values[i]) means[i] = total / count;
   }
   return means;
