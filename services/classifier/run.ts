@@ -19,8 +19,8 @@ export interface Waiting extends Pick<Features, 'start' | 'end' | 'missing' | 'w
   chances: number[];
   label: string;
   confidence: number;
-  /** The stride, where the window before has timed it for both. */
-  strideSeconds: number | undefined;
+  /** The stride of the window before, where that had the same label, and how many hops ago it was timed. */
+  stride: { seconds: number; age: number } | undefined;
 }
 
 /** Windows of one device that follow each other without a gap, all read by one model. */
@@ -61,7 +61,7 @@ export function extend(
     chances: belief,
     label,
     confidence,
-    strideSeconds: undefined,
+    stride: undefined,
   });
   run.next++;
   if (!smoothing) return;

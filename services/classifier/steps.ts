@@ -1,5 +1,6 @@
 import { measureStride, strideSeconds, type StrideMeasures } from '../../lib/activity/strides.ts';
 import type { Profile } from '../../lib/models/profile.ts';
+import { LATER_WINDOWS } from '../../lib/models/smoothing.ts';
 import type { Waiting } from './run.ts';
 
 export interface Gait {
@@ -12,11 +13,14 @@ export interface Gait {
 export function gaitOf(waiting: Waiting[], profile: Profile, withMeasures: boolean): Gait {
   const stop = waiting.findIndex(({ label }) => !profile.stepping.includes(label));
   if (stop === 0) return { cadence: 0 };
-  const view = () => joined(stop < 0 ? waiting : waiting.slice(0, stop), profile);
-  const [first, next] = waiting;
-  const seconds = first.strideSeconds ?? strideSeconds(view(), first.label === 'running');
-  if (first.strideSeconds === undefined && next?.label === first.label) next.strideSeconds = seconds;
+  const stepping = stop < 0 ? waiting : waiting.slice(0, stop);
+  const view = () => joined(stepping, profile);
+  const [{ label, stride: before }, next] = waiting;
+  // A timing serves two hops, and the end of a bout too, where the view is too short for a new one.
+  const kept = before && (before.age < 2 || stepping.length <= LATER_WINDOWS) ? before : undefined;
+  const seconds = kept?.seconds ?? strideSeconds(view(), label === 'running');
   if (seconds === undefined) return { cadence: 0 };
+  if (next?.label === label) next.stride = { seconds, age: (kept?.age ?? 0) + 1 };
   return { cadence: 120 / seconds, stride: withMeasures ? measureStride(view(), seconds) : undefined };
 }
 
