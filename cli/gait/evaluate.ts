@@ -78,7 +78,7 @@ export async function evaluateSignature(data: string, options: EvaluateOptions):
   ];
 
   const [errors, accounts] = [new Map<string, Errors>(), new Map<string, Accounts>()];
-  for (const { name, sessions } of testsIn(data, true)) {
+  for (const { name, sessions } of testsIn(data)) {
     console.error(`Measuring ${name} ...`);
     const bench: Bench = {
       modelFor: ({ fold }) => (fold === 'test' ? shipped : models[fold]),

@@ -1,7 +1,7 @@
 // What the network reads: numbers that are the same in every pose. A shift turns harmonic k by k times an angle,
 // so each product below multiplies and divides harmonics whose numbers cancel.
 import { range } from '../learn/statistics/summary.ts';
-import { emptyWave, HARMONICS, ROW, type Wave } from './strides/stride.ts';
+import { HARMONICS, ROW, type Wave } from './strides/stride.ts';
 
 type Complex = [number, number];
 /** The path of one harmonic in the level plane. */
@@ -67,5 +67,3 @@ export function traitsOf(wave: Wave, gyroscope: boolean): Float32Array {
   for (let k = 1; k <= STRONG; k++) traits.push(Math.hypot(...inner(sway[k], tilt[k])));
   return Float32Array.from(traits);
 }
-
-export const traitCount = (gyroscope: boolean): number => traitsOf(emptyWave(), gyroscope).length;

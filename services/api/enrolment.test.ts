@@ -25,7 +25,7 @@ describe('enrolment over HTTP', () => {
 
     const [own, lent] = [await server.addDevice('ann'), await server.addDevice('ann')];
     await stream(own.token, 1, 30, 20);
-    await stream(lent.token, 2, 30, 10);
+    await stream(lent.token, 4, 30, 10);
     await eventually(async () => {
       const scores = await server.list('/v1/users/ann/fraud-scores');
       const last = ({ device }: { device: string }) => scores.findLast((score) => score.device === device);

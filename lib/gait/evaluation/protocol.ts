@@ -63,15 +63,12 @@ function sessionsOf(trials: Trial[], { activities, inTurn, halves }: Test): Sess
     .filter(({ probes }) => probes.length > 0);
 }
 
-/** The tests whose sets the folder holds. Without `testPeople`, only those on which choices may be made. */
-export function* testsIn(
-  data: string,
-  testPeople: boolean,
-): Generator<{ name: string; sessions: Session[] }> {
+/** The tests whose sets the folder holds. */
+export function* testsIn(data: string): Generator<{ name: string; sessions: Session[] }> {
   for (const test of TESTS.filter(({ set }) => setsIn(data).includes(set))) {
     const trials = [
       ...readTrials(data, test.set, { activity: (activity) => test.activities.includes(activity) }),
-    ].filter((trial) => (test.keep?.(trial) ?? true) && (testPeople || !trial.test));
+    ].filter((trial) => test.keep?.(trial) ?? true);
     const sessions = [...groupBy(trials, ({ person }) => person).values()].flatMap((own) =>
       sessionsOf(own, test),
     );

@@ -6,7 +6,7 @@ import type { Placement } from '../embedding.ts';
 import { segmentsOf, type GaitWindow, type Segment } from '../strides/segments.ts';
 
 /** The sets' names for moving on foot. WISDM does not say which way its stairs go. */
-export const LABELS: Record<string, string | undefined> = {
+const LABELS: Record<string, string | undefined> = {
   WALKING: 'walking',
   WALKING_UPSTAIRS: 'upstairs',
   WALKING_DOWNSTAIRS: 'downstairs',
@@ -48,7 +48,7 @@ export interface Walk extends Pick<Trial, 'set' | 'person' | 'recording' | 'fold
 }
 
 /** The windows that lie wholly inside a stretch of steps, under its true label. */
-export function windowsOf({ tracks, spans }: Trial): GaitWindow[] {
+function windowsOf({ tracks, spans }: Trial): GaitWindow[] {
   return [...cutWindows(MOTION, tracks)].flatMap((cut) => {
     const span = spans.find(({ start, end }) => start <= cut.start && cut.end <= end + 20);
     const label = span && LABELS[span.activity];

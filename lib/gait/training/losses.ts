@@ -1,7 +1,6 @@
 import * as tf from '@tensorflow/tfjs-core';
 
-export const LOSSES = ['margin', 'contrastive'] as const;
-export type Loss = (typeof LOSSES)[number];
+export type Loss = 'margin' | 'contrastive';
 
 const SCALE = 30;
 const MARGIN = 0.1;

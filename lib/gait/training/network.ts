@@ -119,7 +119,7 @@ export async function fitNetwork(
     weights: {
       ...weights,
       placing: zeros(size, PLACEMENTS.length),
-      centres: { shape: [classes.length, size], values },
+      ...(loss === 'margin' && { centres: { shape: [classes.length, size], values } }),
     },
     steps,
     seed,
@@ -133,11 +133,13 @@ export async function fitNetwork(
         targets.map((target) => random.pick(white[target])),
       );
       const placements = targets.map((target) => PLACEMENTS.indexOf(classes[target].placement));
+      // A copy, so that telling placements apart does not bend the embedding.
+      const fixed = tf.tensor(embeddings.dataSync(), embeddings.shape);
       return tf.add(
         loss === 'margin'
           ? marginLoss(embeddings, tensors.centres, targets)
           : contrastiveLoss(embeddings, targets),
-        crossEntropy(tf.mul(tf.matMul(embeddings, tensors.placing), PLACEMENT_GAIN), placements),
+        crossEntropy(tf.mul(tf.matMul(fixed, tensors.placing), PLACEMENT_GAIN), placements),
       );
     },
   });
