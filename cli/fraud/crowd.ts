@@ -4,6 +4,7 @@ import { Random } from '../../lib/random.ts';
 import { MemoryRun } from '../../lib/runtime/memory.ts';
 import { Outing } from '../../lib/simulate/index.ts';
 import { MINUTE, SECOND } from '../../lib/time.ts';
+import type { Trace } from '../../schemas/records.ts';
 import { HOP_MS, MINUTE_HOPS, minuteOf } from '../../services/identity/trace/format.ts';
 import { pairsOf, unitsOf } from './bodies.ts';
 import { quickTraces } from './quick-traces.ts';
@@ -14,13 +15,16 @@ const FIRST = minuteOf(START) * MINUTE_MS;
 /** Of every hundred walkers, two accounts are one body and ten are five pairs of friends in step. */
 const [PLANTED, FRIENDS] = [2, 10];
 const RUNNERS = 0.1;
+const [MINUTES, REPORT_EVERY] = [60, 20];
+/** Every trace is kept and compared with its minute. One in this many is also searched for as a replay. */
+const SEARCH_EVERY = 10;
 
 export function* crowdRows(rig: Rig): Generator<Row> {
-  for (const walkers of [1000, 10_000]) yield crowdRow(rig, walkers, 60);
+  for (const walkers of [1000, 10_000]) yield* rowsOf(rig, walkers);
 }
 
 /** Runs `match` and `cases` on a crowd that walks at once. The real pairs of DSADS walk in it for three minutes. */
-export function crowdRow(rig: Rig, walkers: number, minutes: number): Row {
+function* rowsOf(rig: Rig, walkers: number): Generator<Row> {
   const random = new Random(rig.seed);
   const streams = range(walkers / 2).flatMap((pair) => {
     const plan = [[random.chance(RUNNERS) ? 'run' : 'walk', Infinity]] as const;
@@ -43,18 +47,12 @@ export function crowdRow(rig: Rig, walkers: number, minutes: number): Row {
     const pair = [record.user, ...record.with].toSorted().join();
     if (!accused.has(pair)) accused.set(pair, minute);
   });
-  const progress = progressOf(`${walkers} walkers`);
-  let microseconds = 0;
-  for (; minute < minutes; progress(++minute / minutes)) {
-    const traces = [
-      ...streams.map((stream) => stream.next().value).flatMap((trace) => [trace, { ...trace, keep: true }]),
-      ...realTraces.filter(({ start }) => minuteOf(start) === minuteOf(FIRST) + minute),
-    ];
+  const cpuOf = (traces: Trace[]) => {
     const before = process.cpuUsage();
     for (const trace of traces) run.push(trace, FIRST + (minute + 1) * MINUTE_MS);
     run.advance(10 * SECOND).flush();
-    microseconds += sum(Object.values(process.cpuUsage(before)));
-  }
+    return sum(Object.values(process.cpuUsage(before)));
+  };
 
   const planted = range(walkers / 100).map((i) => `walker-${100 * i},walker-${100 * i + 1}`);
   const real = units
@@ -62,15 +60,26 @@ export function crowdRow(rig: Rig, walkers: number, minutes: number): Row {
     .filter(([a, b]) => a.person === b.person)
     .map(([a, b]) => [a.user, b.user].toSorted().join());
   const guilty = new Set([...planted, ...real]);
-  return {
-    walkers,
-    minutes,
-    planted: planted.length,
-    found: planted.filter((pair) => accused.has(pair)).length,
-    'in 3 min': planted.filter((pair) => accused.get(pair)! < 3).length,
-    'DSADS pairs': real.length,
-    'of them found': real.filter((pair) => accused.has(pair)).length,
-    'other pairs accused': [...accused.keys()].filter((pair) => !guilty.has(pair)).length,
-    'CPU µs a walker and minute': Math.round(microseconds / walkers / minutes),
-  };
+  const progress = progressOf(`${walkers} walkers`);
+  let [keeping, searching] = [0, 0];
+  while (minute < MINUTES) {
+    const traces = streams.map((stream) => stream.next().value);
+    const realNow = realTraces.filter(({ start }) => minuteOf(start) === minuteOf(FIRST) + minute);
+    searching += SEARCH_EVERY * cpuOf(traces.filter((_, i) => (i + minute) % SEARCH_EVERY === 0));
+    keeping += cpuOf([...traces.map((trace) => ({ ...trace, keep: true })), ...realNow]);
+    progress(++minute / MINUTES);
+    if (minute % REPORT_EVERY > 0) continue;
+    yield {
+      walkers,
+      minutes: minute,
+      planted: planted.length,
+      found: planted.filter((pair) => accused.has(pair)).length,
+      'in 3 min': planted.filter((pair) => accused.get(pair)! < 3).length,
+      'DSADS pairs': real.length,
+      'of them found': real.filter((pair) => accused.has(pair)).length,
+      'other pairs accused': [...accused.keys()].filter((pair) => !guilty.has(pair)).length,
+      'µs a trace, bodies': Math.round(keeping / walkers / minute),
+      'µs a trace, replays': Math.round(searching / walkers / minute),
+    };
+  }
 }

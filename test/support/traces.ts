@@ -1,0 +1,49 @@
+import { strideSeconds } from '../../lib/activity/strides.ts';
+import { DEFAULT_PROFILE, MOTION } from '../../lib/models/profile.ts';
+import type { Chunk } from '../../lib/recordings/recording.ts';
+import { MemoryRun } from '../../lib/runtime/memory.ts';
+import { concatRows } from '../../lib/signal/series.ts';
+import { cutWindows } from '../../lib/signal/windows.ts';
+import { MINUTE } from '../../lib/time.ts';
+import type { Movement, Trace } from '../../schemas/records.ts';
+import { traceStage } from '../../services/identity/trace/stage.ts';
+
+export const START = Date.UTC(2026, 2, 2, 9);
+
+/** What the classifier would send if it took every window for walking. */
+export function movementsOf(
+  user: string,
+  recording: Iterable<Chunk>,
+  fields: Partial<Movement> = {},
+): Movement[] {
+  const chunks = [...recording];
+  const tracks = chunks[0].map((_, sensor) => concatRows(chunks.map((chunk) => chunk[sensor])));
+  return Array.from(cutWindows(MOTION, tracks), (cut) => ({
+    type: 'Movement',
+    user,
+    device: 'phone',
+    profile: DEFAULT_PROFILE,
+    enrolment: null,
+    label: 'walking',
+    confidence: 1,
+    steps: 2,
+    model: 'test',
+    cadence: 120 / (strideSeconds(cut.waveform, false) ?? Infinity),
+    ...cut,
+    ...fields,
+  }));
+}
+
+/** Runs the trace stage on windows that each arrive `lateMs` after their end. */
+export function runTrace(windows: Movement[], lateMs = 0): MemoryRun {
+  const run = new MemoryRun([traceStage()]);
+  for (const window of windows) run.push(window, window.end + lateMs);
+  return run.advance(MINUTE);
+}
+
+export const tracesOf = (
+  user: string,
+  chunks: Iterable<Chunk>,
+  lateMs = 0,
+  fields: Partial<Movement> = {},
+): Trace[] => runTrace(movementsOf(user, chunks, fields), lateMs).take('Trace');
