@@ -12,7 +12,8 @@ import type { Member } from './member.ts';
 const MEETING = '~signatures';
 const MOST_STRIDES = 3;
 const CANDIDATES = 8;
-const ALIKE = 4;
+/** The log likelihood ratio of a match, and how it rises with each tenfold of signatures: so does the best by chance. */
+const ALIKE = { least: 2, tenfold: 0.8 };
 
 interface Entry {
   model: string;
@@ -55,8 +56,7 @@ export function lookalikeStage(model: GaitModel): Stage<Entry> {
             nearness: Math.max(...own.embeddings.map((mine) => dot(mine, embedding))),
           }));
         });
-        // The more accounts there are, the more alike the nearest stranger is by chance.
-        const needed = ALIKE + Math.log(others.length);
+        const needed = ALIKE.least + ALIKE.tenfold * Math.log10(others.length);
         const matches = others
           .toSorted((a, b) => b.nearness - a.nearness || (a.key < b.key ? -1 : 1))
           .slice(0, CANDIDATES)
