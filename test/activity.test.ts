@@ -1,0 +1,88 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test, vi } from 'vitest';
+import { classify } from '../cli/classify.ts';
+import { labelRecording } from '../cli/labelling.ts';
+import { evaluateActivity } from '../lib/activity/evaluate.ts';
+import { useBackend } from '../lib/learn/network/backend.ts';
+import { sum } from '../lib/learn/statistics/summary.ts';
+import { loadShippedModel } from '../lib/models/load.ts';
+import { csvOf, Outing } from '../lib/simulate/index.ts';
+import type { PhoneOptions } from '../lib/simulate/phone.ts';
+import type { Activity } from '../schemas/records.ts';
+import { scratchFolder } from './support/scratch.ts';
+import { noShared, publicSets, sharedPath } from './support/shared.ts';
+
+const walk = new Outing(5, 0, [['walk', 30]]);
+
+function fileOf(outing: Outing, phone: PhoneOptions = {}): string {
+  const file = join(scratchFolder(), 'walk.csv');
+  writeFileSync(file, csvOf(outing.record(phone)));
+  return file;
+}
+
+async function linesOf(file: string): Promise<Activity[]> {
+  const log = vi.spyOn(console, 'log').mockImplementation(() => {});
+  await classify([file], { json: true });
+  const text = String(log.mock.calls[0][0]);
+  log.mockRestore();
+  return text.split('\n').map((line) => JSON.parse(line));
+}
+
+const labelsIn = (lines: Activity[]) => [...new Set(lines.map(({ label }) => label))];
+
+describe('classify', () => {
+  test.each([{ rateHz: 15 }, { rateHz: 50, gyroscope: false }, { rateHz: 400 }])(
+    'labels a walk and counts its steps with %o',
+    async (phone) => {
+      const lines = await linesOf(fileOf(walk, phone));
+      expect(labelsIn(lines)).toEqual(['walking']);
+      expect(lines[0]).toMatchObject({ start: 0, end: 2.56 });
+      expect(Math.abs(sum(lines.map(({ steps }) => steps)) - walk.steps())).toBeLessThanOrEqual(2);
+    },
+  );
+
+  test('refuses a slow stream with its rate, and a short one with its length', async () => {
+    await expect(classify([fileOf(walk, { rateHz: 10 })], {})).rejects.toThrow('10 Hz');
+    await expect(classify([fileOf(new Outing(5, 0, [['walk', 2]]))], {})).rejects.toThrow('spans 1.98 s');
+  });
+
+  test.skipIf(noShared)('labels a real walk', async () => {
+    expect(labelsIn(await linesOf(sharedPath('exports/plain.csv')))).toEqual(['walking']);
+  });
+});
+
+describe.skipIf(noShared)('the shipped models, on people that they never saw', () => {
+  test.each([
+    [
+      'waist',
+      { 'HAPT, three walking classes': 0.993, 'HAPT, six classes': 0.988, 'HAPT, twelve classes': 0.965 },
+    ],
+    ['phone', { HAPT: 0.993, SisFall: 0.9 }],
+  ] as const)('%s', async (profile, floors) => {
+    const data = publicSets('hapt', 'sisfall');
+    const { figures } = await evaluateActivity(data, { profile, seed: 1 }, labelRecording);
+    for (const [name, floor] of Object.entries(floors)) {
+      expect(figures.find(({ figure }) => figure === name)?.value).toBeGreaterThanOrEqual(floor);
+    }
+  });
+});
+
+test('tfjs-node and wasm give the same labels with the shipped model', async ({ skip }) => {
+  const outing = new Outing(6, 0, [
+    ['walk', 15],
+    ['still', 10],
+    ['run', 15],
+  ]);
+  async function labelled() {
+    const windows: Activity[] = [];
+    await labelRecording(await loadShippedModel('phone'), outing.record(), (window) => windows.push(window));
+    return windows;
+  }
+  await useBackend('tfjs-node').catch(() => skip('tfjs-node does not load here'));
+  const native = await labelled();
+  await useBackend('wasm');
+  expect(await labelled()).toEqual(
+    native.map((window) => Object.assign(window, { confidence: expect.closeTo(window.confidence, 4) })),
+  );
+});
