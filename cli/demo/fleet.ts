@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { sendSamples, ServerClient, type Connection } from '../../client/index.ts';
+import { ServerClient, TruestrideError, type Connection } from '../../client/index.ts';
+import { backOff, bodyOf as jsonOf, request } from '../../client/request.ts';
 import type { Chunk } from '../../lib/recordings/recording.ts';
 import { concatRows } from '../../lib/signal/series.ts';
 import { bodyOf, csvOf, Outing, type Plan } from '../../lib/simulate/index.ts';
@@ -87,6 +88,20 @@ async function stream(device: Connection, chunks: Iterator<Chunk>, signal: Abort
       next = chunks.next();
     } while (!next.done && endOf(next.value) <= Date.now() && due.length < CHUNKS_A_REQUEST);
     const body = bodyOf(due[0].map((_, sensor) => concatRows(due.map((chunk) => chunk[sensor]))));
-    await sendSamples(device, body, { onRetry: () => signal.throwIfAborted() });
+    await send(device, body, signal);
+  }
+}
+
+/** Without the client's gzip, which on loopback only takes time from the server in this same process. */
+async function send(device: Connection, body: object, signal: AbortSignal): Promise<void> {
+  for (let failures = 1; ; failures++) {
+    try {
+      await request(device, '/v1/samples', { method: 'POST', ...jsonOf(body) });
+      return;
+    } catch (error) {
+      if (!(error instanceof TruestrideError && error.isPassing)) throw error;
+      signal.throwIfAborted();
+      await backOff(error, failures);
+    }
   }
 }

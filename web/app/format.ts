@@ -41,3 +41,6 @@ export function elapsed(ms: number): string {
   const [hours, minutes] = [Math.floor(ms / HOUR), new Date(ms).toISOString().slice(14, 19)];
   return hours > 0 ? `${hours}:${minutes}` : minutes.replace(/^0/, '');
 }
+
+/** No label is certain, so rounding never says 100%. */
+export const sure = (confidence: number) => `${percent(Math.min(confidence, 0.99))} sure`;

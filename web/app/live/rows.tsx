@@ -2,7 +2,7 @@ import { Box, Group, Text } from '@mantine/core';
 import { Moon } from 'lucide-react';
 import { MINUTE } from '../../../lib/time.ts';
 import type { UserItem } from '../../../services/api/live/users.ts';
-import { ago, percent } from '../format.ts';
+import { ago, percent, sure } from '../format.ts';
 import { Rows } from '../parts/layout.tsx';
 import { Mark, Tile, UserLink } from '../parts/marks.tsx';
 import { Strip } from '../parts/timeline.tsx';
@@ -33,8 +33,7 @@ export function UserRows({ items, now }: { items: UserItem[]; now: number }) {
 }
 
 export function Doing({ item: { activity, streaming }, now }: { item: UserItem; now: number }) {
-  if (activity && streaming)
-    return <Tile look={labelLook(activity.label)}>{percent(activity.confidence)} sure</Tile>;
+  if (activity && streaming) return <Tile look={labelLook(activity.label)}>{sure(activity.confidence)}</Tile>;
   return (
     <Tile look={{ name: 'Quiet', Icon: Moon, color: 'gray' }}>
       {activity ? `${labelLook(activity.label).name} ${ago(activity.end, now)}` : 'No labels yet'}

@@ -22,7 +22,7 @@ const formOf = ({ label }: Repetition) =>
     : { name: words(label), Icon: TriangleAlert, color: 'orange' };
 
 export function Repetitions({ user }: { user: string }) {
-  const items = useNewest<Repetition>(at`v1/users/${user}/repetitions?newestFirst=true&limit=6`);
+  const items = useNewest<Repetition>(at`v1/users/${user}/repetitions?newestFirst=true&limit=5`);
   if (items.length === 0) return null;
   const [last] = items;
   return (

@@ -1,7 +1,7 @@
 import { Group, Text } from '@mantine/core';
 import type { Pose } from '../../../schemas/records.ts';
 import { at } from '../api.ts';
-import { clockSeconds, percent, words } from '../format.ts';
+import { clockSeconds, sure, words } from '../format.ts';
 import { Section } from '../parts/layout.tsx';
 import { useNewest } from './repetitions.tsx';
 
@@ -11,10 +11,7 @@ export function Skeleton({ user }: { user: string }) {
   const [pose] = useNewest<Pose>(at`v1/users/${user}/poses?newestFirst=true&limit=1`);
   if (!pose) return null;
   return (
-    <Section
-      title={words(pose.label)}
-      about={`${percent(pose.confidence)} sure, at ${clockSeconds(pose.start)}`}
-    >
+    <Section title={words(pose.label)} about={`${sure(pose.confidence)}, at ${clockSeconds(pose.start)}`}>
       <Group justify="center" wrap="nowrap" gap={0}>
         {Object.entries(VIEWS).map(([name, across]) => (
           <figure key={name} className="pose">
