@@ -6,11 +6,13 @@ import { inspect } from 'node:util';
 import { Refusal } from '../lib/refusal.ts';
 import { startStack, type Stack } from '../scripts/stack/stack.ts';
 import { noShared, publicSets } from '../test/support/shared.ts';
+import { commandTimes } from './commands.ts';
 import { commonJob } from './common-job.ts';
 import { enter, peer, truestride, type Contender, type Launch } from './contender.ts';
 import { forestSeconds } from './forest.ts';
 import { installPeers, installPython } from './peers/install.ts';
 import { serve } from './processes.ts';
+import { routeTimes } from './routes.ts';
 import { costPerDevice, networkSecondsAWindow } from './stages.ts';
 import { wholePath } from './whole-path.ts';
 
@@ -90,6 +92,9 @@ const PARTS = {
     const data = noShared ? undefined : publicSets('wle');
     return { forestFitCpuSeconds: await forestSeconds((await installPython()).path, data, quick ? 3 : 5) };
   },
+
+  commands: async () => ({ commands: commandTimes(folder) }),
+  routes: async () => ({ routeMs: await routeTimes(folder) }),
 
   async fleets() {
     await costPerDevice(300, 120);

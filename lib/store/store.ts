@@ -1,5 +1,5 @@
 import { schemas, type Table } from '../../schemas/files.ts';
-import type { RecordOf, Result } from '../../schemas/records.ts';
+import type { AnyRecord, RecordOf, Result } from '../../schemas/records.ts';
 
 export type ResultType = Result['type'];
 
@@ -7,6 +7,8 @@ export type ResultType = Result['type'];
 export const tables = Object.fromEntries(
   schemas.flatMap(({ name, table }) => (table ? [[name, table]] : [])),
 ) as Record<ResultType, Table>;
+
+export const isResult = (record: AnyRecord): record is Result => record.type in tables;
 
 export interface Query {
   /** By default, every user's. */

@@ -6,13 +6,11 @@ import { readable } from '../../lib/runtime/records.ts';
 import { destinationsOf } from '../../lib/runtime/routing.ts';
 import type { Runtime } from '../../lib/runtime/service.ts';
 import { revisionOf, valuesOf } from '../../lib/store/order.ts';
-import { tables } from '../../lib/store/store.ts';
-import type { AnyRecord, Result } from '../../schemas/records.ts';
+import { isResult } from '../../lib/store/store.ts';
+import type { Result } from '../../schemas/records.ts';
 import { loadStages } from '../../services/index.ts';
 
 const BATCH = 256;
-
-const isResult = (record: AnyRecord): record is Result => record.type in tables;
 
 /**
  * What the `samples` log gives without any fault: each task in turn works through its whole input, in memory, with

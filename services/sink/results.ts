@@ -2,10 +2,8 @@ import type { Topic } from '../../lib/log/log.ts';
 import type { Output } from '../../lib/runtime/chain.ts';
 import type { Metrics } from '../../lib/runtime/metrics.ts';
 import type { Task, Worker } from '../../lib/runtime/task.ts';
-import { tables, type ResultType, type Store } from '../../lib/store/store.ts';
-import type { AnyRecord, Outcome, Result } from '../../schemas/records.ts';
-
-const isResult = (record: AnyRecord): record is Result => record.type in tables;
+import { isResult, tables, type ResultType, type Store } from '../../lib/store/store.ts';
+import type { Outcome, Result } from '../../schemas/records.ts';
 
 /**
  * Stores one topic's results. A command's outcome is passed on only once all before it is stored,
