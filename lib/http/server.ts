@@ -34,6 +34,8 @@ function newServer(logger: FastifyBaseLogger, https?: Tls) {
     // A body that stalls would hold its memory for ever.
     requestTimeout: 5 * MINUTE,
     forceCloseConnections: 'idle',
+    // Routes read the log and the store as they are set up, which a busy server may not finish in any fixed time.
+    pluginTimeout: 0,
     routerOptions: { maxParamLength: 1000 },
     frameworkErrors: (error, _request, reply) => void problem(reply, 400, error.message),
   }).withTypeProvider<ZodTypeProvider>();
