@@ -20,14 +20,12 @@ const received = () => sockets.reduce((sum, { bytesRead }) => sum + bytesRead, 0
 async function measure(name: string, chunks: Chunk[], options: Partial<DeviceOptions>): Promise<void> {
   const client = new DeviceClient({ url, token: 'x'.repeat(32), ...options });
   const [before, now] = [received(), Date.now()];
-  const rows = chunks
-    .map(bodyOf)
-    .flatMap(({ time, channels }) =>
-      time.map((ms, i) => ({
-        ms,
-        reading: Object.fromEntries(Object.entries(channels).map(([key, all]) => [key, all[i]])),
-      })),
-    );
+  const rows = chunks.map(bodyOf).flatMap(({ time, channels }) =>
+    time.map((ms, i) => ({
+      ms,
+      reading: Object.fromEntries(Object.entries(channels).map(([key, all]) => [key, all[i]])),
+    })),
+  );
   let batchStart = rows[0].ms;
   for (const { ms, reading } of rows) {
     // In real time, each batch is on its way before the next is full.
