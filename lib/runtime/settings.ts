@@ -154,7 +154,7 @@ export const settingsSchema = z.object({
   ),
   matchMinutes: count(
     600_000,
-    'The most minutes of walking whose traces one partition keeps in memory, at about 2 KB each. Then the oldest go.',
+    'The most minutes of walking whose traces one partition keeps in memory, at about 3.5 KB each. Then the oldest go.',
   ),
   falseAccusationRate: z.coerce
     .number()

@@ -20,6 +20,20 @@ export const keyOf = (trace: Trace): string =>
 /** Any order will do, if a shelf that is built again from a checkpoint gives it too. */
 export const byKey = (a: Trace, b: Trace): number => (keyOf(a) < keyOf(b) ? -1 : 1);
 
+/** A trace with the key, note and place of each landmark. Finding those again would make a restart take minutes. */
+export interface Kept extends Trace {
+  landmarks: Int32Array;
+}
+
+export function keptOf(trace: Trace): Kept {
+  const landmarks = landmarksToKeep(curvesOf(trace)).flatMap(({ key, note, place }) => [
+    key,
+    note,
+    Math.round(place),
+  ]);
+  return { ...trace, landmarks: Int32Array.from(landmarks) };
+}
+
 /** The indexes over one partition's traces. They follow from the traces alone, so they are never checkpointed. */
 export class Shelf {
   readonly #slots: Array<{ trace: Trace; sketch: Sketch } | undefined> = [];
@@ -29,16 +43,16 @@ export class Shelf {
   readonly #sketches = new Table();
   size = 0;
 
-  add(trace: Trace): void {
+  add(trace: Kept): void {
     const slot = this.#freeSlots.pop() ?? this.#slots.length;
     const minute = minuteOf(trace.start);
     const sketch = sketchOf(trace);
     this.#slots[slot] = { trace, sketch };
     this.#minutes.set(minute, (this.#minutes.get(minute) ?? new Map<Trace, number>()).set(trace, slot));
     for (const key of keysOf(minute, sketch, false)) this.#sketches.add(key, slot);
-    for (const { key, note, place } of landmarksToKeep(curvesOf(trace))) {
-      this.#landmarks.add(key, slot, note, Math.round(place));
-    }
+    const { landmarks } = trace;
+    for (let i = 0; i < landmarks.length; i += 3)
+      this.#landmarks.add(landmarks[i], slot, landmarks[i + 1], landmarks[i + 2]);
     this.size++;
   }
 

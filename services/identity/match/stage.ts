@@ -4,7 +4,7 @@ import { DAY, HOUR } from '../../../lib/time.ts';
 import type { Trace } from '../../../schemas/records.ts';
 import { bodyLinks } from './bodies.ts';
 import { replayLinks } from './replays.ts';
-import { byKey, keyOf, Shelf } from './shelf.ts';
+import { byKey, keptOf, keyOf, Shelf, type Kept } from './shelf.ts';
 
 /** One timer serves all traces, since the runtime looks at every timer each second. */
 const SWEEP = '*sweep';
@@ -18,10 +18,10 @@ const EVICTED = 0.05;
 export function matchStage({
   matchDays,
   matchMinutes,
-}: Pick<Settings, 'matchDays' | 'matchMinutes'>): Stage<Trace> {
-  const shelves = new WeakMap<State<Trace>, Shelf>();
+}: Pick<Settings, 'matchDays' | 'matchMinutes'>): Stage<Kept> {
+  const shelves = new WeakMap<State<Kept>, Shelf>();
 
-  function shelfOf({ state }: Context<Trace>): Shelf {
+  function shelfOf({ state }: Context<Kept>): Shelf {
     let shelf = shelves.get(state);
     if (!shelf) {
       shelves.set(state, (shelf = new Shelf()));
@@ -30,7 +30,7 @@ export function matchStage({
     return shelf;
   }
 
-  function discard(traces: Trace[], context: Context<Trace>): void {
+  function discard(traces: Trace[], context: Context<Kept>): void {
     if (traces.length === 0) return;
     const shelf = shelfOf(context);
     for (const trace of traces) {
@@ -40,7 +40,7 @@ export function matchStage({
     shelf.tidy();
   }
 
-  function keep(trace: Trace, context: Context<Trace>): void {
+  function keep(trace: Trace, context: Context<Kept>): void {
     const shelf = shelfOf(context);
     if (shelf.size === 0) context.state.wakeAt(SWEEP, context.now + HOUR);
     if (shelf.size >= matchMinutes) {
@@ -51,8 +51,9 @@ export function matchStage({
     const shorter = context.state.peek(keyOf(trace));
     if (shorter) shelf.remove(shorter);
     if (!trace.enrolment) for (const link of bodyLinks(trace, shelf)) context.send('findings', link);
-    shelf.add(trace);
-    context.state.set(keyOf(trace), trace);
+    const kept = keptOf(trace);
+    shelf.add(kept);
+    context.state.set(keyOf(trace), kept);
   }
 
   return {
