@@ -32,7 +32,7 @@ describe('a mean stride', () => {
   it('is the same however the device is turned', () => {
     const turnedFits = (seed: number) => {
       const turn = randomTurn(new Random(seed));
-      return fitTo(changed((waveform) => turned(waveform, turn))) > 0.999;
+      expect(fitTo(changed((waveform) => turned(waveform, turn)))).toBeGreaterThan(0.999);
     };
     fc.assert(fc.property(fc.nat(), turnedFits), { seed: 1, numRuns: 20 });
   });
