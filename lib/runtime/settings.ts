@@ -153,8 +153,8 @@ export const settingsSchema = z.object({
     'How long the traces of walks are kept, and so how far back a replay is found. Keep it over 7.',
   ),
   matchMinutes: count(
-    600_000,
-    'The most minutes of walking whose traces one partition keeps in memory, at about 3.5 KB each. Then the oldest go.',
+    500_000,
+    'The most minutes of walking whose traces one partition keeps in memory, at about 4 KB each. Then the oldest go.',
   ),
   falseAccusationRate: z.coerce
     .number()
