@@ -50,9 +50,13 @@ async function throttle(servers: Server[], end: number): Promise<void> {
 
 async function gaugesOf({ instances }: Deployment) {
   const pages = await Promise.all(instances.map(async ({ url }) => (await fetch(`${url}/metrics`)).text()));
-  const total = (name: string) =>
-    sum(pages.map((page) => Number(new RegExp(`^truestride_${name} (.+)`, 'm').exec(page)?.[1] ?? 0)));
-  return { megabytes: total('process_resident_memory_bytes') / 2 ** 20, backlog: total('backlog_ratio') };
+  const each = (name: string) =>
+    pages.map((page) => Number(new RegExp(`^truestride_${name} (.+)`, 'm').exec(page)?.[1] ?? 0));
+  return {
+    megabytes: sum(each('process_resident_memory_bytes')) / 2 ** 20,
+    backlog: sum(each('backlog_ratio')),
+    cpuSeconds: each('process_cpu_seconds_total'),
+  };
 }
 
 /** Every window between a device's first and last accepted sample must have its label. */
@@ -96,6 +100,7 @@ await inScratchFolder(async (folder) => {
     await fleet.join({ user: `sim-${person}`, stream }, Math.floor(Date.now() / 20) * 20);
   }
 
+  const [{ cpuSeconds: cpuBefore }, samplesBefore] = [await gaugesOf(deployment), fleet.samples];
   const began = Date.now();
   const throttling = throttle(
     deployment.instances.map(({ server }) => server),
@@ -127,6 +132,12 @@ await inScratchFolder(async (folder) => {
     memory.push(megabytes);
     before = now;
   }
+  const streamed = (fleet.samples - samplesBefore) / MOTION.rateHz;
+  const costs = (await gaugesOf(deployment)).cpuSeconds.map(
+    (seconds, i) =>
+      `${deployment.instances[i].service} ${(((seconds - cpuBefore[i]) * SECOND) / streamed).toFixed(2)}`,
+  );
+  console.log(`CPU milliseconds for each second that a device streams: ${costs.join(', ')}.`);
   await Promise.all([throttling, fleet.stop()]);
   await sleep(CLOSING_MS);
 
