@@ -25,24 +25,22 @@ type Family = (typeof FAMILIES)[number];
 const STRONG = 46;
 /** Peaks this high are searched for. Only higher ones are kept, since noise may lower them in a copy. */
 const [LEAST_SOUGHT, LEAST_KEPT] = [45, 70];
-const [SHAKY_BITS, FIRM_BITS] = [5, 7];
+const FIRM_BITS = 7;
 /** Each family keeps one landmark for so many hops. */
 const KEEP_HOPS = 2;
-/** Notes of the same moment differ in fewer bits than this. */
-const NOTE_SLACK = 9;
 
 /** The bits of a key, sorted by how far the curve is from zero there. */
 const LEVELS = 32;
 const bitsByLevel = new Int32Array(LEVELS);
 
-export const landmarksToSeek = (curves: Curves): Landmark[] =>
-  FAMILIES.flatMap((family) => landmarksOf(curves, family, LEAST_SOUGHT));
+export const landmarksToSeek = (curves: Curves, shakyBits: number): Landmark[] =>
+  FAMILIES.flatMap((family) => landmarksOf(curves, family, LEAST_SOUGHT, shakyBits));
 
 /** The firmest landmarks of every few seconds. */
 export function landmarksToKeep(curves: Curves): Landmark[] {
   return FAMILIES.flatMap((family) => {
     const kept = new Map<number, Landmark>();
-    for (const landmark of landmarksOf(curves, family, LEAST_KEPT)) {
+    for (const landmark of landmarksOf(curves, family, LEAST_KEPT, FIRM_BITS)) {
       const part = Math.floor(landmark.place / FORCES / KEEP_HOPS);
       if (landmark.firmness > (kept.get(part)?.firmness ?? -1)) kept.set(part, landmark);
     }
@@ -50,7 +48,7 @@ export function landmarksToKeep(curves: Curves): Landmark[] {
   });
 }
 
-function landmarksOf(curves: Curves, family: Family, least: number): Landmark[] {
+function landmarksOf(curves: Curves, family: Family, least: number, shakyBits: number): Landmark[] {
   const curve = curves[family.curve];
   const landmarks: Landmark[] = [];
   const strides = Array.from(curves.pace, (_, hop) =>
