@@ -1,8 +1,10 @@
-import { sum } from '../../lib/learn/statistics/summary.ts';
+import { range, sum } from '../../lib/learn/statistics/summary.ts';
 import { Random } from '../../lib/random.ts';
 import { runsOf } from '../../lib/rewards/spans.ts';
-import { replayOf, type Disguise } from '../../lib/simulate/index.ts';
+import { Outing, replayOf, type Disguise } from '../../lib/simulate/index.ts';
 import { DAY, MINUTE, SECOND } from '../../lib/time.ts';
+import { SMALL } from '../../services/identity/match/shelf.ts';
+import { quickTraces } from './quick-traces.ts';
 import { chunksOf, onFoot, share, START, type Rig, type Row } from './rig.ts';
 
 /** Every copy is also cut, turned, rescaled by up to a fifth, and resampled. */
@@ -45,6 +47,14 @@ export function* replayRows(rig: Rig): Generator<Row> {
       };
     });
 
+  const past = quickTraces('past', new Outing(0, -MINUTE, [['walk', Infinity]]), 0, new Random(rig.seed));
+  const history = range(SMALL).map(() => ({
+    ...past.next().value,
+    keep: true,
+    firstHeard: START,
+    lastHeard: START,
+  }));
+
   for (const [disguise, draw] of Object.entries(DISGUISES)) {
     const copies = originals.map(({ start, spare, recording }, i) => {
       const options = {
@@ -63,7 +73,8 @@ export function* replayRows(rig: Rig): Generator<Row> {
         traces: rig.tracesOf(user, replayOf(recording, from, options)),
       };
     });
-    const findings = rig.fraudIn([...originals, ...copies].flatMap(({ traces }) => traces));
+    const sent = [...originals, ...copies].flatMap(({ traces }) => traces);
+    const [findings, inLarge] = [rig.fraudIn(sent), rig.fraudIn([...history, ...sent])];
     const covered = copies.map(({ user, from, to }) => {
       const own = runsOf(
         findings.filter((finding) => finding.user === user && finding.check === 'replay'),
@@ -71,12 +82,18 @@ export function* replayRows(rig: Rig): Generator<Row> {
       );
       return sum(own.map(({ start, end }) => Math.min(end, to) - Math.max(start, from))) / (to - from);
     });
-    const wrong = findings.filter((finding) => finding.user !== finding.with[0]?.replace('owner', 'copier'));
+    const wrong = [...findings, ...inLarge].filter(
+      (finding) => finding.user !== finding.with[0]?.replace('owner', 'copier'),
+    );
     yield {
       disguise,
       copies: copies.length,
       'found, %': share(covered.filter(Boolean).length, copies.length),
       'time withheld, %': share(sum(covered), copies.length),
+      'found in a large index, %': share(
+        copies.filter(({ user }) => inLarge.some((finding) => finding.user === user)).length,
+        copies.length,
+      ),
       'wrongly accused': new Set(wrong.map(({ user }) => user)).size,
     };
   }

@@ -9,7 +9,7 @@ export interface Landmark {
   key: number;
   /** Whether it is strong or weak there, which tells a true hit from a chance one. */
   note: number;
-  /** The bits of the key that noise would flip first, and how far the weakest few are from that. */
+  /** The bits of the key that noise would flip first, and how far they are from that. */
   shaky: number;
   firmness: number;
 }
@@ -64,13 +64,20 @@ function landmarksOf(curves: Curves, family: Family, least: number, shakyBits: n
       family,
       at + peakOffset(curve[at - 1], curve[at], curve[at + 1]),
       strideMs,
+      shakyBits,
     );
     if (landmark) landmarks.push(landmark);
   }
   return landmarks;
 }
 
-function describe(curve: Int8Array, family: Family, peak: number, strideMs: number): Landmark | undefined {
+function describe(
+  curve: Int8Array,
+  family: Family,
+  peak: number,
+  strideMs: number,
+  shakyBits: number,
+): Landmark | undefined {
   const { perHop, pointsAStride } = family;
   const spacing = (strideMs / pointsAStride / FORCE_MS) * (perHop / FORCES);
   const first = peak - (BITS / 2) * spacing;
@@ -91,17 +98,18 @@ function describe(curve: Int8Array, family: Family, peak: number, strideMs: numb
   }
   let shaky = 0;
   let firmness = 0;
-  for (let level = 0, rank = 0; rank < FIRM_BITS; level++) {
-    for (let bits = bitsByLevel[level]; bits !== 0 && rank < FIRM_BITS; bits &= bits - 1) {
-      if (rank++ < SHAKY_BITS) shaky |= bits & -bits;
+  for (let level = 0, rank = 0; rank < shakyBits; level++) {
+    for (let bits = bitsByLevel[level]; bits !== 0 && rank < shakyBits; bits &= bits - 1) {
+      rank++;
+      shaky |= bits & -bits;
       firmness += level;
     }
   }
   return { place: (peak * FORCES) / perHop, key, note, shaky, firmness };
 }
 
-export function notesAgree(a: number, b: number): boolean {
+export function differingBits(a: number, b: number): number {
   let differing = 0;
   for (let bits = a ^ b; bits !== 0; bits &= bits - 1) differing++;
-  return differing < NOTE_SLACK;
+  return differing;
 }

@@ -1,6 +1,6 @@
 import type { Trace } from '../../../schemas/records.ts';
 import { curvesOf, homeOf, minuteOf } from '../trace/format.ts';
-import { landmarksToKeep, landmarksToSeek, notesAgree } from './landmarks.ts';
+import { differingBits, landmarksToKeep, landmarksToSeek } from './landmarks.ts';
 import { distance, keysOf, sketchOf, type Sketch } from './sketch.ts';
 import { Table } from './table.ts';
 
@@ -11,8 +11,14 @@ export interface Hit {
 }
 
 /** While a minute holds no more traces than this, each is a candidate. That also finds bodies with no steady pace. */
-export const FEW = 40;
+const FEW = 40;
 const NEAREST = 6;
+/** A small shelf gives few chance hits, so it can be searched for keys and notes that noise has changed more. */
+export const SMALL = 1000;
+const [WIDE, NARROW] = [
+  { shakyBits: 8, noteBits: 11 },
+  { shakyBits: 5, noteBits: 8 },
+];
 
 export const keyOf = (trace: Trace): string =>
   `${homeOf(trace)}/${trace.user}/${trace.device}/${trace.start}`;
@@ -110,9 +116,10 @@ export class Shelf {
   /** The traces, of any time, that share a landmark with this one. */
   hitsOf(trace: Trace): Map<Trace, Hit[]> {
     const hits = new Map<Trace, Hit[]>();
-    for (const landmark of landmarksToSeek(curvesOf(trace))) {
+    const { shakyBits, noteBits } = this.size < SMALL ? WIDE : NARROW;
+    for (const landmark of landmarksToSeek(curvesOf(trace), shakyBits)) {
       const consider = (slot: number, note: number, place: number) => {
-        const other = notesAgree(note, landmark.note) && this.#slots[slot]?.trace;
+        const other = differingBits(note, landmark.note) <= noteBits && this.#slots[slot]?.trace;
         if (other)
           hits.set(other, [...(hits.get(other) ?? []), { own: Math.round(landmark.place), other: place }]);
       };
