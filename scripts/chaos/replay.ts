@@ -3,6 +3,7 @@ import { NOBODY } from '../../lib/rewards/names.ts';
 import { Chain, type Input } from '../../lib/runtime/chain.ts';
 import { layOut } from '../../lib/runtime/layout.ts';
 import { readable } from '../../lib/runtime/records.ts';
+import { isRepeat, type Positions } from '../../lib/runtime/repeats.ts';
 import { destinationsOf } from '../../lib/runtime/routing.ts';
 import type { Runtime } from '../../lib/runtime/service.ts';
 import { revisionOf, valuesOf } from '../../lib/store/order.ts';
@@ -27,8 +28,9 @@ export async function replayCalmly(runtime: Runtime): Promise<Result[]> {
         Array.from({ length: log.partitions }, () => []),
       )
       .get(topic)!;
+  const positions = Array.from({ length: log.partitions }, (): Positions => new Map());
   for await (const entry of log.entriesOf('samples')) {
-    const record = readable(entry);
+    const record = isRepeat(positions[entry.partition], entry.source) ? undefined : readable(entry);
     const inputs = partitionsOf('samples')[entry.partition];
     if (record) inputs.push({ record, time: Math.max(entry.time, inputs.at(-1)?.time ?? 0) });
   }

@@ -1,3 +1,4 @@
+import { newId } from '../../lib/ids.ts';
 import type { NewEntry } from '../../lib/log/log.ts';
 import { Refusal } from '../../lib/refusal.ts';
 import { entryOf, followRecords } from '../../lib/runtime/records.ts';
@@ -10,7 +11,9 @@ import type { Outcome } from '../../schemas/records.ts';
 export interface Commands {
   /** Gives the body of the command's outcome, or throws its refusal. */
   run<Body = unknown>(command: UserRecord & { id: string }): Promise<Body>;
-  /** Appends the entries, and gathers the outcomes with this id until there are enough. */
+  /** Appends entries that take effect once, even if the log stores them twice. */
+  send(entries: NewEntry[]): Promise<void>;
+  /** Sends the entries, and gathers the outcomes with this id until there are enough. */
   gather(
     id: string,
     entries: NewEntry[],
@@ -25,6 +28,14 @@ export async function openCommands(runtime: Runtime): Promise<Commands> {
     if (record.type === 'Outcome') for (const listen of listeners) listen(record);
   });
   runtime.onStop(() => follower.stop());
+
+  // A retry can store an entry twice. Its position lets the next task drop the copy, which would be answered too.
+  const stream = `api/${newId()}`;
+  let sent = 0;
+  const send: Commands['send'] = (entries) =>
+    runtime.log.append(
+      entries.map((entry) => ({ ...entry, source: { stream, offset: sent++, ordinal: 0 } })),
+    );
 
   const gather: Commands['gather'] = (id, entries, enough, timeoutMs = MINUTE) =>
     new Promise((resolve, reject) => {
@@ -42,10 +53,11 @@ export async function openCommands(runtime: Runtime): Promise<Commands> {
         'The pipeline has the request but has not answered yet. It takes effect once every service runs.';
       const timer = setTimeout(() => end(new Refusal(late, 504)), timeoutMs);
       listeners.add(listen);
-      runtime.log.append(entries).catch(end);
+      send(entries).catch(end);
     });
 
   return {
+    send,
     gather,
     async run(command) {
       const [{ status, body }] = await gather(command.id, [entryOf('samples', command)], () => true);

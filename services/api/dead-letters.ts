@@ -28,7 +28,7 @@ interface Letter extends DeadLetter {
 }
 
 export function deadLetterRoutes(api: Api): void {
-  const { http, runtime } = api;
+  const { http, commands } = api;
   const tags = ['dead letters'];
 
   http.get(
@@ -110,9 +110,9 @@ export function deadLetterRoutes(api: Api): void {
     for await (const letter of waitingLetters(api, stage)) {
       if (wanted && !wanted.has(letter.id)) continue;
       resent++;
-      if (entries.push(...entriesToResend(letter)) >= 200) await runtime.log.append(entries.splice(0));
+      if (entries.push(...entriesToResend(letter)) >= 200) await commands.send(entries.splice(0));
     }
-    await runtime.log.append(entries);
+    await commands.send(entries);
     return { resent };
   }
 }
