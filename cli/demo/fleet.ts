@@ -2,8 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ServerClient, TruestrideError, type Connection } from '../../client/index.ts';
 import { backOff, bodyOf as jsonOf, request } from '../../client/request.ts';
 import type { Chunk } from '../../lib/recordings/recording.ts';
-import { concatRows } from '../../lib/signal/series.ts';
-import { bodyOf, csvOf, Outing, type Plan } from '../../lib/simulate/index.ts';
+import { csvOf, liveBodies, Outing, type Plan } from '../../lib/simulate/index.ts';
 import { DAY, MINUTE, SECOND } from '../../lib/time.ts';
 import type { UserItem } from '../../services/api/live/users.ts';
 import type { Member, Owner } from './cast.ts';
@@ -13,9 +12,6 @@ const HEAD_START_MS = 4 * MINUTE;
 /** What a run that was stopped may have sent after its last label. */
 const UNLABELLED_MS = 5 * SECOND;
 const HISTORY_DAYS = 6;
-const CHUNKS_A_REQUEST = 30;
-
-const endOf = (chunk: Chunk) => chunk[0].times.at(-1)!;
 
 /**
  * Streams the members through the public routes, as their devices would, until the signal aborts.
@@ -78,18 +74,8 @@ async function sendHistory(device: Connection, owner: Owner, now: number, signal
   }
 }
 
-/** Sends each chunk once its time has passed. */
 async function stream(device: Connection, chunks: Iterator<Chunk>, signal: AbortSignal): Promise<void> {
-  for (let next = chunks.next(); !next.done;) {
-    await sleep(Math.max(0, endOf(next.value) - Date.now()), undefined, { signal });
-    const due: Chunk[] = [];
-    do {
-      due.push(next.value);
-      next = chunks.next();
-    } while (!next.done && endOf(next.value) <= Date.now() && due.length < CHUNKS_A_REQUEST);
-    const body = bodyOf(due[0].map((_, sensor) => concatRows(due.map((chunk) => chunk[sensor]))));
-    await send(device, body, signal);
-  }
+  for await (const body of liveBodies(chunks, signal)) await send(device, body, signal);
 }
 
 /** Without the client's gzip, which on loopback only takes time from the server in this same process. */

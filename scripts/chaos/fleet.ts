@@ -1,17 +1,12 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Member } from '../../cli/demo/cast.ts';
 import { sum } from '../../lib/learn/statistics/summary.ts';
 import type { Random } from '../../lib/random.ts';
 import type { Chunk } from '../../lib/recordings/recording.ts';
-import { concatRows } from '../../lib/signal/series.ts';
-import { bodyOf, csvOf, Outing } from '../../lib/simulate/index.ts';
+import { csvOf, liveBodies, Outing } from '../../lib/simulate/index.ts';
 import { until, type Deployment } from './deployment.ts';
 
-const CHUNKS_A_REQUEST = 20;
 /** The share of requests that a device sends twice, as if the answer had been lost. */
 const REPEATED = 0.03;
-
-const endOf = (chunk: Chunk) => chunk[0].times.at(-1)!;
 
 /** Devices that stream in real time, keep what was not acknowledged, and note what was. */
 export class Fleet {
@@ -68,14 +63,8 @@ export class Fleet {
   async #stream({ device, token }: Credentials, chunks: Iterator<Chunk>): Promise<void> {
     const sent = { samples: 0, first: Infinity, last: -Infinity };
     this.acknowledged.set(device, sent);
-    for (let next = chunks.next(); !next.done && !this.#stopped;) {
-      await sleep(Math.max(0, endOf(next.value) - Date.now()));
-      const due: Chunk[] = [];
-      do {
-        due.push(next.value);
-        next = chunks.next();
-      } while (!next.done && endOf(next.value) <= Date.now() && due.length < CHUNKS_A_REQUEST);
-      const body = bodyOf(due[0].map((_, sensor) => concatRows(due.map((chunk) => chunk[sensor]))));
+    for await (const body of liveBodies(chunks)) {
+      if (this.#stopped) return;
       await this.#deployment.call('POST', '/v1/samples', body, token);
       sent.samples += body.time.length;
       [sent.first, sent.last] = [Math.min(sent.first, body.time[0]), body.time.at(-1)!];
