@@ -2,7 +2,8 @@ import type { Database, Statement } from '../../sqlite.ts';
 import type { Entry, NewEntry, Topic } from '../log.ts';
 
 const BATCH_ENTRIES = 500;
-const BATCH_BYTES = 4 << 20;
+/** About a tenth of a second of work. Node accepts one connection between batches, so long ones would lock devices out. */
+const BATCH_BYTES = 512 << 10;
 
 type Row = [
   offset: number,
