@@ -8,7 +8,7 @@ import { Refusal } from '../../lib/refusal.ts';
 import { startProcess, type Running } from '../../lib/runtime/process.ts';
 import { newToken } from '../../lib/runtime/registry.ts';
 import { readSettings, type Settings } from '../../lib/runtime/settings.ts';
-import { MINUTE } from '../../lib/time.ts';
+import { MINUTE, SECOND } from '../../lib/time.ts';
 import { loadServices, SERVICE_NAMES } from '../../services/index.ts';
 import { answersHttp, freePort, Server } from '../stack/server.ts';
 
@@ -134,15 +134,16 @@ export class Deployment {
 
   /** Tries until a route succeeds, as a careful client does. No fault is a reason for a 4xx but 429. */
   async call<Answer>(...request: Parameters<Deployment['attempt']>): Promise<Answer> {
-    let answer!: Answer;
-    await until(`${request[1]} succeeds`, async () => {
+    for (let deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(SECOND)) {
       const { status, text } = await this.attempt(...request);
-      if (status === 429 || status === 503) this.refusals++;
-      if (status === 0 || status === 429 || status >= 500) return sleep(750, false);
-      if (status >= 400) throw new Refusal(`${request[1]} answered ${status}: ${text}`);
-      answer = text && JSON.parse(text);
-      return true;
-    });
-    return answer;
+      if (status === 429 || status === 503) {
+        this.refusals++;
+        // An overloaded server may put a device off for as long as the overload lasts.
+        deadline = Date.now() + PATIENCE_MS;
+      } else if (status >= 400 && status < 500)
+        throw new Refusal(`${request[1]} answered ${status}: ${text}`);
+      else if (status > 0 && status < 400) return text && JSON.parse(text);
+    }
+    throw new Refusal(`Gave up waiting until ${request[1]} succeeds.`);
   }
 }
