@@ -57,7 +57,10 @@ export class Intake {
   async senderOf(token: string | undefined): Promise<Sender> {
     const device = await deviceOf(this.#registry, token);
     const known = this.#senders.get(device.device);
-    if (known) return known;
+    if (known) {
+      known.calledAt = Date.now();
+      return known;
+    }
     const profile = this.#runtime.models.get(device.profile)?.profile;
     if (!profile) {
       throw new Refusal(`This server has no model for the device's profile, "${device.profile}".`, 503, 60);
@@ -69,6 +72,7 @@ export class Intake {
       heldBytes: 0,
       recentTimes: new Float64Array(),
       hasRightUnit: false,
+      calledAt: Date.now(),
       seenAt: 0,
       sensorsSeenAt: [],
       source: '',

@@ -13,6 +13,8 @@ export interface Sender {
   recentTimes: Float64Array;
   /** Whether its acceleration has shown itself to be in m/s². */
   hasRightUnit: boolean;
+  /** When its newest message began to come. */
+  calledAt: number;
   /** When it last sent anything, and when each of its profile's sensors. */
   seenAt: number;
   sensorsSeenAt: number[];

@@ -38,9 +38,9 @@ export function reportStatuses(senders: Map<string, Sender>, registry: Registry,
     const now = Date.now();
     const entries: NewEntry[] = [];
     for (const [device, sender] of senders) {
-      const { refusal, seenAt, reportedAt } = sender;
+      const { refusal, calledAt, seenAt, reportedAt } = sender;
       // Nothing may be written of an erased user, whose devices have left the registry.
-      if (now - seenAt > FORGET_MS || !registry.get('Device', device)) senders.delete(device);
+      if (now - calledAt > FORGET_MS || !registry.get('Device', device)) senders.delete(device);
       else if (refusal || (seenAt > reportedAt && now - reportedAt >= everyMs)) {
         const { user } = sender.device;
         if (refusal)

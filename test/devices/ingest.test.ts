@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { once } from 'node:events';
 import { request } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { afterAll, afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { DAY, HOUR } from '../../lib/time.ts';
@@ -105,6 +106,22 @@ describe('POST /v1/samples', () => {
       ).status,
     ).toBe(202);
     expect((await post(token, batch({ stepMs: 1000 / 15 }))).status).toBe(202);
+  });
+
+  it('remembers a device whose first request is slow to arrive', async () => {
+    const { token } = await server.addDevice('cy');
+    const { time } = batch({ rows: 5, stepMs: 200 });
+    const headers = { authorization: `Bearer ${token}` };
+    const slow = request(`${server.url}/v1/samples`, { method: 'POST', headers, agent: false });
+    slow.flushHeaders();
+    // Idle devices are forgotten once a second.
+    await sleep(1500);
+    const [response] = await once(
+      slow.end(JSON.stringify(batch({ rows: 4, stepMs: 200, end: time[3] }))),
+      'response',
+    );
+    const next = await post(token, batch({ rows: 1, end: time[4] }));
+    expect([response.resume().statusCode, next.status]).toEqual([202, 422]);
   });
 
   it('takes a request that offers HTTP/2, and one from a page elsewhere', async () => {
