@@ -24,10 +24,6 @@ const folder = mkdtempSync(join(tmpdir(), 'truestride-bench-'));
 let stack: Stack | undefined;
 const realServers = async () => (stack ??= await startStack(folder));
 
-function mapValues<From, To>(object: Record<string, From>, change: (value: From) => To): Record<string, To> {
-  return Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value)]));
-}
-
 /** Each gives its share of the report. */
 const PARTS = {
   async peers(quick: boolean) {
@@ -37,6 +33,7 @@ const PARTS = {
       kafkaStreams: peer('kafkaStreams', peers),
       quixStreams: peer('quixStreams', peers),
       ...(!quick && {
+        truestrideTfjsNode: truestride([LABELLING], { ...FUSED, TRUESTRIDE_BACKEND: 'tfjs-node' }),
         truestrideWasm: truestride([LABELLING], { ...FUSED, TRUESTRIDE_BACKEND: 'wasm' }),
         truestrideUnfused: truestride(
           LABELLING.map((service) => [service]),
@@ -57,14 +54,17 @@ const PARTS = {
         throw new Refusal(`${name} agrees on only ${agreement} of the labels.`);
     }
 
-    const rates = mapValues(results, ({ windowsPerCpuSecond }) => windowsPerCpuSecond);
+    const rates = Object.fromEntries(
+      Object.entries(results).map(([name, result]) => [name, result.windowsPerCpuSecond]),
+    );
     const faster = Math.max(rates.kafkaStreams, rates.quixStreams);
-    const network = { truestride: await networkSecondsAWindow(), peers: peers.networkSecondsAWindow };
+    // All three run the same file on ONNX Runtime.
+    const network = await networkSecondsAWindow();
     return {
       windowsPerCpuSecond: rates,
       ratio: rates.truestride / faster,
-      ratioWithoutNetwork: (1 / faster - network.peers) / (1 / rates.truestride - network.truestride),
-      networkMicrosecondsAWindow: mapValues(network, (seconds) => 1e6 * seconds),
+      ratioWithoutNetwork: (1 / faster - network) / (1 / rates.truestride - network),
+      networkMicrosecondsAWindow: 1e6 * network,
       commonJob: results,
     };
   },

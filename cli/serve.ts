@@ -1,3 +1,4 @@
+import { loadBackend, useBackend } from '../lib/learn/network/network.ts';
 import { messageOf, Refusal } from '../lib/refusal.ts';
 import { startProcess } from '../lib/runtime/process.ts';
 import { newToken } from '../lib/runtime/registry.ts';
@@ -11,8 +12,6 @@ interface Options {
   demo?: boolean;
   lan?: boolean;
 }
-
-const WITH_NETWORKS = ['classifier', 'identity'];
 
 /** The demo keeps its simulated users apart from real ones, unless it is told where to put them. */
 function demoSettings(flags: Parameters<typeof readSettings>[0]): Settings {
@@ -30,7 +29,7 @@ export async function serve(names: string[], { demo, lan, ...flags }: Options): 
   checkServices(names, given);
   const adminToken = given.adminToken ?? newToken();
   const settings = { ...given, adminToken };
-  const backend = names.some((name) => WITH_NETWORKS.includes(name)) && (await startBackend(settings));
+  const backend = names.includes('classifier') && (await startBackend(settings));
   const running = await startProcess(await loadServices(names), settings);
   const stopping = new AbortController();
   stopping.signal.addEventListener('abort', () => void running.stop().then(() => process.exit()));
@@ -59,7 +58,6 @@ export async function serve(names: string[], { demo, lan, ...flags }: Options): 
 export const start = (options: Options): Promise<void> => serve(SERVICE_NAMES, options);
 
 async function startBackend({ backend }: Settings): Promise<string> {
-  const { loadBackend, useBackend } = await import('../lib/learn/network/backend.ts');
   if (!backend) return loadBackend();
   return useBackend(backend).catch((error: unknown) => {
     throw new Refusal(`TRUESTRIDE_BACKEND is ${backend}, which does not load here: ${messageOf(error)}`);

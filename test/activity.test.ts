@@ -4,7 +4,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { classify } from '../cli/classify.ts';
 import { labelRecording } from '../cli/labelling.ts';
 import { evaluateActivity } from '../lib/activity/evaluate.ts';
-import { useBackend } from '../lib/learn/network/backend.ts';
+import { useBackend } from '../lib/learn/network/network.ts';
 import { sum } from '../lib/learn/statistics/summary.ts';
 import { loadShippedModel } from '../lib/models/load.ts';
 import { csvOf, Outing } from '../lib/simulate/index.ts';
@@ -68,21 +68,26 @@ describe.skipIf(noShared)('the shipped models, on people that they never saw', (
   });
 });
 
-test('tfjs-node and wasm give the same labels with the shipped model', async ({ skip }) => {
-  const outing = new Outing(6, 0, [
-    ['walk', 15],
-    ['still', 10],
-    ['run', 15],
-  ]);
-  async function labelled() {
-    const windows: Activity[] = [];
-    await labelRecording(await loadShippedModel('phone'), outing.record(), (window) => windows.push(window));
-    return windows;
-  }
-  await useBackend('tfjs-node').catch(() => skip('tfjs-node does not load here'));
-  const native = await labelled();
-  await useBackend('wasm');
-  expect(await labelled()).toEqual(
-    native.map((window) => Object.assign(window, { confidence: expect.closeTo(window.confidence, 4) })),
-  );
-});
+test.for(['onnxruntime', 'tfjs-node'])(
+  '%s gives the labels of wasm with the shipped model',
+  async (backend, { skip }) => {
+    const outing = new Outing(6, 0, [
+      ['walk', 15],
+      ['still', 10],
+      ['run', 15],
+    ]);
+    async function labelled() {
+      const windows: Activity[] = [];
+      await labelRecording(await loadShippedModel('phone'), outing.record(), (window) =>
+        windows.push(window),
+      );
+      return windows;
+    }
+    await useBackend(backend).catch(() => skip(`${backend} does not load here`));
+    const native = await labelled();
+    await useBackend('wasm');
+    expect(await labelled()).toEqual(
+      native.map((window) => Object.assign(window, { confidence: expect.closeTo(window.confidence, 4) })),
+    );
+  },
+);

@@ -1,6 +1,10 @@
 import { createHash } from 'node:crypto';
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { architectureSchema } from '../../lib/learn/network/architecture.ts';
+import { onnxOf } from '../../lib/learn/network/onnx.ts';
+import { decodeWeights } from '../../lib/learn/network/weights.ts';
+import { readManifest, readWeights } from '../../lib/models/folder.ts';
 import { packagePath } from '../../lib/package.ts';
 import { cached, run, type Program } from '../../scripts/stack/fetch.ts';
 
@@ -33,7 +37,6 @@ export interface Peers {
   /** How each is started, before the arguments that name its topics and its model. */
   commands: Record<'kafkaStreams' | 'quixStreams', { program: Program; args: string[] }>;
   modelFolder: string;
-  networkSecondsAWindow: number;
 }
 
 /** Installs and compiles both peers, and gives them the shipped weights. */
@@ -58,10 +61,14 @@ export async function installPeers(folder: string): Promise<Peers> {
 
   const modelFolder = join(folder, 'model');
   cpSync(packagePath('models/phone'), modelFolder, { recursive: true });
-  const { stdout } = await run(python.path, [own('to_onnx.py'), modelFolder]);
+  const manifest = await readManifest(modelFolder);
+  const weights = decodeWeights(await readWeights(modelFolder, manifest));
+  writeFileSync(
+    join(modelFolder, 'model.onnx'),
+    onnxOf(architectureSchema.parse(manifest.architecture), weights),
+  );
   return {
     modelFolder,
-    networkSecondsAWindow: Number(stdout),
     commands: {
       // The serial collector does the least work in all, which is what counts here.
       kafkaStreams: {

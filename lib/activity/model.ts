@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { architectureSchema } from '../learn/network/architecture.ts';
+import { loadNetwork } from '../learn/network/network.ts';
 import { decodeWeights, type Weights } from '../learn/network/weights.ts';
 import { softmax } from '../learn/statistics/summary.ts';
 import { readWeights, type Manifest } from '../models/folder.ts';
@@ -22,7 +23,6 @@ export function activityModel(
 ): Model {
   let predictor: ReturnType<Model['loadPredictor']> | undefined;
   async function load() {
-    const { loadNetwork } = await import('../learn/network/network.ts');
     const network = await loadNetwork(architecture, await weights());
     return (inputs: Float32Array[]) => network(inputs).map(softmax);
   }

@@ -5,7 +5,7 @@ import { Refusal } from '../refusal.ts';
 import { readManifest, unlessDamaged, type Manifest } from './folder.ts';
 import type { Model, Models } from './model.ts';
 
-/** The reader of each kind of model. None loads TensorFlow.js until its predictor is asked for. */
+/** The reader of each kind of model. None loads a back end until its predictor is asked for. */
 const KINDS = new Map<string, (dir: string, manifest: Manifest) => Promise<Model>>([
   ['activity', async (dir, manifest) => (await import('../activity/model.ts')).readModel(dir, manifest)],
   ['declared', async (dir, manifest) => (await import('../workbench/model.ts')).readModel(dir, manifest)],

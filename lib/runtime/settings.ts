@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { BACKENDS } from '../learn/network/network.ts';
 import { Refusal } from '../refusal.ts';
 import { timeZoneSchema } from '../rewards/time-zone.ts';
 
@@ -142,9 +143,9 @@ export const settingsSchema = z.object({
     'Model folders, with commas between. Each serves its profile, in place of a shipped model.',
   ),
   backend: z
-    .enum(['tfjs-node', 'wasm'])
+    .enum(BACKENDS)
     .optional()
-    .describe('What runs the networks. By default tfjs-node where it loads, and wasm otherwise.'),
+    .describe('What runs the networks. By default the first of these that loads.'),
   gaitMeasures: flag('Keep stride-time variability and symmetry for each bout. They are health information.'),
 
   // Fraud checks

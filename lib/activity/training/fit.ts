@@ -2,7 +2,7 @@ import * as tf from '@tensorflow/tfjs-core';
 import { createHash } from 'node:crypto';
 import { cachePath } from '../../cache.ts';
 import { initialWeights } from '../../learn/network/architecture.ts';
-import { forward } from '../../learn/network/network.ts';
+import { forward } from '../../learn/network/forward.ts';
 import { trainNetwork } from '../../learn/network/train.ts';
 import type { Weights } from '../../learn/network/weights.ts';
 import { progressOf } from '../../progress.ts';

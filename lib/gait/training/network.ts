@@ -1,8 +1,8 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { CholeskyDecomposition, inverse, Matrix } from 'ml-matrix';
 import { initialWeights, type Architecture } from '../../learn/network/architecture.ts';
-import { loadBackend } from '../../learn/network/backend.ts';
-import { forward, type Tensors } from '../../learn/network/network.ts';
+import { loadTensorFlow } from '../../learn/network/tensorflow.ts';
+import { forward, type Tensors } from '../../learn/network/forward.ts';
 import { trainNetwork } from '../../learn/network/train.ts';
 import { valuesOf } from '../../learn/network/values.ts';
 import type { Weights } from '../../learn/network/weights.ts';
@@ -94,7 +94,7 @@ export async function fitNetwork(
   view: number,
   { seed, steps, loss }: Recipe,
 ): Promise<Weights> {
-  await loadBackend();
+  await loadTensorFlow();
   const traits = classes.map((each) => each.traits[view]);
   const whitening = whiteningOf(traits);
   const size = traits[0][0].length;

@@ -1,7 +1,7 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { describe, expect, it } from 'vitest';
 import { windowsOf } from '../../../test/support/gait.ts';
-import { useBackend } from '../../learn/network/backend.ts';
+import { useBackend } from '../../learn/network/network.ts';
 import { valuesOf } from '../../learn/network/values.ts';
 import { mapWeights } from '../../learn/network/weights.ts';
 import { mean, range } from '../../learn/statistics/summary.ts';

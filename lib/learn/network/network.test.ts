@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Random } from '../../random.ts';
-import { initialWeights } from './architecture.ts';
-import { useBackend } from './backend.ts';
-import { forward, loadNetwork } from './network.ts';
+import { initialWeights, inputSize } from './architecture.ts';
+import { forward } from './forward.ts';
+import { loadNetwork, useBackend } from './network.ts';
 import { trainNetwork } from './train.ts';
 import { decodeWeights, encodeWeights } from './weights.ts';
 
@@ -57,6 +57,29 @@ test('wasm alone trains a network that tells two waves apart', async () => {
   await useBackend('wasm');
   expect(process.listenerCount('uncaughtException')).toBe(handlers);
   expect((await trainedOutputs()).map(([slow, fast]) => Number(fast > slow))).toEqual(labels);
+});
+
+test.for([
+  ['convolutions and extras', architecture],
+  ['convolutions alone', { ...architecture, extras: 0, hidden: [] }],
+  ['a perceptron', { ...architecture, rows: 0, channels: 0, extras: 9, convolutions: [], hidden: [5, 4] }],
+])('ONNX Runtime computes what TensorFlow.js trains: %s', async ([, design]) => {
+  const random = new Random(2);
+  const weights = initialWeights(design, random);
+  for (const { values } of Object.values(weights))
+    values.forEach((_, i) => (values[i] += random.normal(0, 0.1)));
+  // More than one batch.
+  const inputs = Array.from({ length: 300 }, () =>
+    Float32Array.from({ length: inputSize(design) }, () => random.normal(0, 1)),
+  );
+  async function outputsOn(backend) {
+    await useBackend(backend);
+    return (await loadNetwork(design, weights))(inputs).map((row) => [...row]);
+  }
+  const expected = await outputsOn('wasm');
+  expect(await outputsOn('onnxruntime')).toEqual(
+    expected.map((row) => row.map((value) => expect.closeTo(value, 4))),
+  );
 });
 
 test('tfjs-node and wasm train and predict alike', async ({ skip }) => {

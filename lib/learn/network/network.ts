@@ -1,90 +1,55 @@
-import * as tf from '@tensorflow/tfjs-core';
-import type { Random } from '../../random.ts';
 import { inputSize, type Architecture } from './architecture.ts';
-import { loadBackend } from './backend.ts';
-import { valuesOf } from './values.ts';
-import { mapWeights, type Weights } from './weights.ts';
+import type { Weights } from './weights.ts';
 
-export type Tensors = Record<string, tf.Tensor>;
-
-export interface Dropout {
-  rate: number;
-  random: Random;
-}
+/** The fastest first. All give the same outputs, but for rounding; only TensorFlow.js's two can train. */
+export const BACKENDS = ['onnxruntime', 'tfjs-node', 'wasm'] as const;
+export type Backend = (typeof BACKENDS)[number];
 
 /** The raw outputs for each input: logits, or an embedding. */
 export type Network = (inputs: Float32Array[]) => Float32Array[];
 
-/** A larger batch is no faster, and needs more memory. */
-const BATCH = 256;
-
-/** The outputs for a batch, as a tensor that gradients flow through. Call it inside `tf.tidy` or a loss. */
-export function forward(
+/** Puts a network on a back end. What it gives takes a batch, and answers with one row after the other. */
+export type Compile = (
   architecture: Architecture,
-  tensors: Tensors,
-  inputs: Float32Array[],
-  dropout?: Dropout,
-): tf.Tensor2D {
-  const { rows, channels, extras, convolutions, hidden } = architecture;
-  const parts: tf.Tensor2D[] = [];
-  if (convolutions.length > 0) {
-    let maps = tf.tensor4d(stack(inputs, 0, rows * channels), [inputs.length, 1, rows, channels]);
-    convolutions.forEach(({ stride }, i) => {
-      const sums = tf.conv2d(maps, tensors[`conv${i}.kernel`] as tf.Tensor4D, [1, stride], 'same');
-      maps = rectified(tf.add<tf.Tensor4D>(sums, tensors[`conv${i}.bias`]));
-    });
-    parts.push(tf.mean(maps, [1, 2]), tf.max(maps, [1, 2]));
-  }
-  if (extras > 0) parts.push(tf.tensor2d(stack(inputs, rows * channels, extras), [inputs.length, extras]));
+  weights: Weights,
+) => (batch: Float32Array[]) => Float32Array;
 
-  const dense = (name: string, values: tf.Tensor2D) =>
-    tf.add<tf.Tensor2D>(
-      tf.matMul(dropped(values, dropout), tensors[`${name}.kernel`]),
-      tensors[`${name}.bias`],
-    );
-  let values = tf.concat(parts, 1);
-  hidden.forEach((_, i) => (values = rectified(dense(`dense${i}`, values))));
-  return dense('output', values);
+/** A larger batch is no faster, and needs more memory. */
+export const BATCH = 256;
+
+let chosen: Promise<{ backend: Backend; compile: Compile }> | undefined;
+
+async function start(backend: Backend) {
+  if (backend === 'onnxruntime') return { backend, compile: (await import('./onnx-runtime.ts')).compile };
+  await (await import('./tensorflow.ts')).useTensorFlow(backend);
+  return { backend, compile: (await import('./forward.ts')).compile };
 }
 
-/** Puts the weights on the back end, where they stay for the life of the process. */
+const fastest = () =>
+  start('onnxruntime')
+    .catch(() => start('tfjs-node'))
+    .catch(() => start('wasm'));
+
+/** Loads the fastest back end that loads here, once for the process, and tells which. */
+export const loadBackend = async (): Promise<Backend> => (await (chosen ??= fastest())).backend;
+
+/** Chooses the back end of the networks that are loaded from now on, and throws where it does not load. */
+export async function useBackend(backend: Backend): Promise<Backend> {
+  chosen = Promise.resolve(await start(backend));
+  return backend;
+}
+
 export async function loadNetwork(architecture: Architecture, weights: Weights): Promise<Network> {
-  await loadBackend();
-  const tensors = mapWeights(weights, ({ shape, values }) => tf.tensor(values, shape));
-  const { outputs } = architecture;
+  const run = (await (chosen ??= fastest())).compile(architecture, weights);
+  const [size, { outputs }] = [inputSize(architecture), architecture];
   return (inputs) => {
-    if (inputs.some(({ length }) => length !== inputSize(architecture))) {
-      throw new Error(`The network reads ${inputSize(architecture)} values an input`);
-    }
+    if (inputs.some(({ length }) => length !== size))
+      throw new Error(`The network reads ${size} values an input`);
     const results: Float32Array[] = [];
     for (let first = 0; first < inputs.length; first += BATCH) {
-      const batch = inputs.slice(first, first + BATCH);
-      const all = valuesOf(() => forward(architecture, tensors, batch));
-      results.push(...batch.map((_, i) => all.slice(i * outputs, (i + 1) * outputs)));
+      const rows = run(inputs.slice(first, first + BATCH));
+      for (let at = 0; at < rows.length; at += outputs) results.push(rows.subarray(at, at + outputs));
     }
     return results;
   };
-}
-
-/** ReLU. TensorFlow.js's own gradient for it takes seven operations, a fifth of a training step; this takes two. */
-const rectified = <Values extends tf.Tensor>(sums: Values): Values => rectifier(sums) as Values;
-const rectifier = tf.customGrad((sums, save) => {
-  const value = tf.relu(sums as tf.Tensor);
-  (save as tf.GradSaveFunc)([value]);
-  return { value, gradFunc: (slope, [kept]) => tf.mul(slope, tf.sign(kept)) };
-});
-
-function stack(inputs: Float32Array[], from: number, length: number): Float32Array {
-  const stacked = new Float32Array(inputs.length * length);
-  inputs.forEach((input, i) => stacked.set(input.subarray(from, from + length), i * length));
-  return stacked;
-}
-
-/** The mask is drawn here, so that a seed gives the same run on every back end. */
-function dropped(values: tf.Tensor2D, dropout: Dropout | undefined): tf.Tensor2D {
-  if (!dropout?.rate) return values;
-  const mask = new Float32Array(values.size);
-  for (let i = 0; i < mask.length; i++)
-    mask[i] = dropout.random.chance(dropout.rate) ? 0 : 1 / (1 - dropout.rate);
-  return tf.mul(values, tf.tensor2d(mask, values.shape));
 }

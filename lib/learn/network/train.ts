@@ -4,8 +4,8 @@ import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { Random } from '../../random.ts';
-import { loadBackend, loadGradients } from './backend.ts';
-import type { Tensors } from './network.ts';
+import { loadTensorFlow, loadGradients } from './tensorflow.ts';
+import type { Tensors } from './forward.ts';
 import { decodeWeights, encodeWeights, mapWeights, type Weights } from './weights.ts';
 
 export interface Training {
@@ -33,7 +33,7 @@ const MEMORY = 0.99;
 /** Trains with AdamW. A resumed run gives the very weights of an unbroken one. */
 export async function trainNetwork(training: Training): Promise<Weights> {
   const { steps, checkpoint } = training;
-  await loadBackend();
+  await loadTensorFlow();
   loadGradients();
   const state =
     checkpoint && existsSync(checkpoint) ? decodeWeights(await readFile(checkpoint)) : begin(training);

@@ -3,22 +3,20 @@ import { createRequire } from 'node:module';
 import util from 'node:util';
 import { registerConvolutionGradients } from './wasm-gradients.ts';
 
-export type Backend = 'tfjs-node' | 'wasm';
-
 // Required, not imported: the optional package need not be there when this is compiled.
 const require = createRequire(import.meta.url);
 
 const CRASHES = ['uncaughtException', 'unhandledRejection'];
 
-let loading: Promise<Backend> | undefined;
+let loading: Promise<void> | undefined;
 
-/** Loads tfjs-node where it loads and wasm otherwise, once for the process, and tells which. */
-export function loadBackend(): Promise<Backend> {
-  return (loading ??= useBackend('tfjs-node').catch(() => useBackend('wasm')));
+/** Loads tfjs-node where it loads and wasm otherwise, once for the process. */
+export function loadTensorFlow(): Promise<void> {
+  return (loading ??= useTensorFlow('tfjs-node').catch(() => useTensorFlow('wasm')));
 }
 
 /** Switches to one back end, and throws where it does not load. */
-export async function useBackend(backend: Backend): Promise<Backend> {
+export async function useTensorFlow(backend: 'tfjs-node' | 'wasm'): Promise<void> {
   if (backend === 'tfjs-node') {
     // The networks are too small to gain from threads, and one thread always adds up in the same order.
     process.env.TF_NUM_INTRAOP_THREADS ??= '1';
@@ -44,8 +42,7 @@ export async function useBackend(backend: Backend): Promise<Backend> {
     }
   });
   if (!started) throw new Error(`TensorFlow.js could not start its ${backend} back end`);
-  loading = Promise.resolve(backend);
-  return backend;
+  loading = Promise.resolve();
 }
 
 /** tfjs-core defines no gradients by itself: they come with tfjs-layers, which only training has to load. */
