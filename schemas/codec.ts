@@ -4,20 +4,37 @@ import { schemas } from './files.ts';
 import type { AnyRecord } from './records.ts';
 import { readReleased, resolverOf } from './released.ts';
 
+/** avsc's place in the bytes that it reads. */
+interface Tap {
+  buf: Buffer;
+  pos: number;
+  readLong(): number;
+}
+
 /** Little-endian floats in a bytes field: several times faster than an Avro array. */
 function packed(Floats: Float32ArrayConstructor | Float64ArrayConstructor) {
+  /** Copied, because the bytes need not be aligned. */
+  function floatsOf(bytes: Uint8Array) {
+    if (bytes.length % Floats.BYTES_PER_ELEMENT) throw new Error('A field of floats has bytes left over.');
+    const copy = pooled(Uint8Array, bytes.length);
+    copy.set(bytes);
+    return new Floats(copy.buffer, copy.byteOffset, bytes.length / Floats.BYTES_PER_ELEMENT);
+  }
   return class extends avro.types.LogicalType {
     override _toValue(floats: Float32Array | Float64Array) {
       return Buffer.from(floats.buffer, floats.byteOffset, floats.byteLength);
     }
     override _resolve(old: avro.Type) {
-      return old.typeName === 'bytes' ? this._fromValue : undefined;
+      return old.typeName === 'bytes' ? floatsOf : undefined;
     }
     override _fromValue(bytes: Buffer) {
-      // Copied, because the bytes need not be aligned.
-      const floats = pooled<Float32Array | Float64Array>(Floats, bytes.length / Floats.BYTES_PER_ELEMENT);
-      new Uint8Array(floats.buffer, floats.byteOffset, floats.byteLength).set(bytes);
-      return floats;
+      return floatsOf(bytes);
+    }
+    /** Without the copy that avsc would make first. It notices a length that runs past the end. */
+    _read(tap: Tap) {
+      const length = tap.readLong();
+      if (length < 0) throw new Error('A field of floats has a negative length.');
+      return floatsOf(tap.buf.subarray(tap.pos, (tap.pos += length)));
     }
   };
 }
@@ -45,18 +62,25 @@ const byName = new Map(codecs.map((codec) => [codec.name, codec]));
 const byId = new Map<number | undefined, Reader>(codecs.map((codec) => [codec.id, codec]));
 
 const HEADER_BYTES = 5;
-let scratch = Buffer.alloc(1 << 16);
+const SLAB_BYTES = 64 << 10;
+/** Records are written one after the other, and stay where they are. */
+let slab = Buffer.alloc(SLAB_BYTES);
+let used = 0;
 
 /** Frames a record as Confluent's tools expect: a zero byte, the schema id, then Avro. */
 export function encode(record: AnyRecord): Buffer {
   const { id, type } = byName.get(record.type)!;
-  const end = type.encode(record, scratch, HEADER_BYTES);
+  const start = used;
+  const end = type.encode(record, slab, start + HEADER_BYTES);
   if (end < 0) {
-    scratch = Buffer.alloc(2 * (scratch.length - end));
+    // The end is then the number of bytes that are lacking.
+    [slab, used] = [Buffer.allocUnsafeSlow(Math.max(SLAB_BYTES, slab.length - start - end)), 0];
     return encode(record);
   }
-  scratch.writeUInt32BE(id!, 1);
-  return Buffer.from(scratch.subarray(0, end));
+  slab[start] = 0;
+  slab.writeUInt32BE(id!, start + 1);
+  used = end;
+  return slab.subarray(start, end);
 }
 
 export function decode(bytes: Buffer): AnyRecord {

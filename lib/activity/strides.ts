@@ -1,10 +1,8 @@
-import { argmax, sum } from '../learn/statistics/summary.ts';
+import { argmax } from '../learn/statistics/summary.ts';
 import { MOTION } from '../models/profile.ts';
-import { pooled } from '../signal/floats.ts';
 import { peakOffset } from '../signal/peak.ts';
 import { column, magnitude } from '../signal/series.ts';
-import { halved } from './input.ts';
-import { addAutocorrelation, centre, lengths, meanProduct } from './vectors.ts';
+import { addAutocorrelation, centre, emptyAxes, halve, meanProduct, measure, type Axes } from './axes.ts';
 
 // These read a few seconds of a phone's six channels. A stride is two steps.
 
@@ -21,17 +19,35 @@ const UNUSUAL = 0.3;
 const HALFWAY = 0.3;
 const LEAST_LIKENESS = -0.2;
 
+const LAGS = 64;
+const [bounce, likeness, ofSensor] = [0, 1, 2].map(() => new Float64Array(LAGS));
+/** Arrays to work in, for each number of rows. */
+const rooms = new Map<number, { acceleration: Axes; force: Float64Array; rotation: Axes }>();
+
+function roomFor(rows: number) {
+  if (!rooms.has(rows)) {
+    rooms.set(rows, {
+      acceleration: emptyAxes(rows),
+      force: new Float64Array(rows),
+      rotation: emptyAxes(rows),
+    });
+  }
+  return rooms.get(rows)!;
+}
+
 /**
  * The time after which the whole movement repeats. That is the stride wherever the device is, whereas a leg or
  * a wrist hardly feels every other step. Undefined where nothing repeats.
  */
 export function strideSeconds(waveform: Float32Array, running: boolean): number | undefined {
   const { shortest, usual, longest } = running ? RUN : WALK;
-  const acceleration = halved(waveform, 0);
-  const force = lengths(acceleration);
+  const { acceleration, force, rotation } = roomFor(4 * Math.floor(waveform.length / 48));
+  halve(waveform, 0, acceleration);
+  halve(waveform, 3, rotation);
+  measure(acceleration, force);
   const lastLag = Math.floor(Math.min(longest * HALF_RATE_HZ, 0.7 * force.length));
-  const bounce = likenessOf([[force]], Math.ceil(lastLag / 2));
-  const likeness = likenessOf([acceleration, halved(waveform, 3)], lastLag + 1);
+  correlate([[force]], Math.ceil(lastLag / 2), bounce);
+  correlate([acceleration, rotation], lastLag + 1, likeness);
 
   let best: { seconds: number; score: number } | undefined;
   for (let lag = Math.floor(shortest * HALF_RATE_HZ); lag <= lastLag; lag++) {
@@ -50,18 +66,21 @@ export function strideSeconds(waveform: Float32Array, running: boolean): number 
  * The autocorrelation up to a lag, in which each sensor that moves counts the same. The channels are smoothed in
  * place, since the jolts of footfalls never line up exactly.
  */
-function likenessOf(sensors: Float32Array[][], lastLag: number): Float64Array {
-  const moving = sensors
-    .map((axes) => ({ axes, power: sum(axes.map((axis) => meanProduct(smoothed(axis), axis))) }))
-    .filter(({ power }) => power > 1e-6);
-  const sums = pooled(Float64Array, 4 * Math.ceil((lastLag + 1) / 4));
-  for (const { axes, power } of moving) {
-    for (const axis of axes) addAutocorrelation(sums, axis, 1 / (power * moving.length));
+function correlate(sensors: Float64Array[][], lastLag: number, result: Float64Array): void {
+  const lags = 4 * Math.ceil((lastLag + 1) / 4);
+  let moving = 0;
+  result.fill(0);
+  for (const axes of sensors) {
+    ofSensor.fill(0);
+    for (const axis of axes) addAutocorrelation(ofSensor, lags, smoothed(axis));
+    if (ofSensor[0] <= 1e-6) continue;
+    moving++;
+    for (let lag = 0; lag < lags; lag++) result[lag] += ofSensor[lag] / ofSensor[0];
   }
-  return sums;
+  for (let lag = 0; lag < lags; lag++) result[lag] /= moving || 1;
 }
 
-function smoothed(values: Float32Array): Float32Array {
+function smoothed(values: Float64Array): Float64Array {
   centre(values);
   for (let pass = 0; pass < 2; pass++) {
     for (let i = 0, before = values[0]; i < values.length - 1; i++) {
@@ -84,7 +103,7 @@ export interface StrideMeasures {
 export function measureStride(waveform: Float32Array, usualSeconds: number): StrideMeasures | undefined {
   const stride = Math.round(usualSeconds * RATE_HZ);
   const [reach, slack] = [Math.round(stride / 5), Math.round(stride / 6)];
-  const force = magnitude(waveform, 6);
+  const force = Float64Array.from(magnitude(waveform, 6));
   if (2 * (stride + reach) + slack > force.length) return undefined;
   centre(force);
 

@@ -1,6 +1,6 @@
 import type { Series, Window } from '../../schemas/records.ts';
 import { hopMs, windowMs, type Stream } from '../models/profile.ts';
-import { pooled } from './floats.ts';
+import { newPool } from './floats.ts';
 import { resample } from './resample.ts';
 import { firstFrom } from './series.ts';
 
@@ -18,6 +18,9 @@ export interface Cover {
 
 /** Times that went through decimal text miss the grid by a little. */
 const SLACK_MS = 0.5;
+
+/** They wait some seconds for their labels. */
+const waveforms = newPool();
 
 /** A sensor that is set to the lowest rate may run a little under it. */
 export const RATE_SLACK = 0.95;
@@ -79,7 +82,7 @@ export function cutWindow(
   const width = stream.sensors.reduce((sum, sensor) => sum + sensor.channels.length, 0);
   const rows = stream.windowSamples;
   const start = index * hopMs(stream);
-  const target = { values: pooled(Float32Array, rows * width), rows, width, column: 0 };
+  const target = { values: waveforms(Float32Array, rows * width), rows, width, column: 0 };
   const missing: string[] = [];
   stream.sensors.forEach(({ channels }, s) => {
     const cover = covers[s];

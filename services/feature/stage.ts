@@ -10,10 +10,19 @@ export function featureStage(models: Models): Stage {
     next: 'features',
     on: {
       Window(window, context) {
-        const model = modelOf(models, window.profile);
+        const { user, device, profile, enrolment, start, end, missing, waveform } = window;
+        const model = modelOf(models, profile);
+        // Written out, since spreading the window would cost a third as much as its features.
         context.send('features', {
-          ...window,
           type: 'Features',
+          user,
+          device,
+          profile,
+          enrolment,
+          start,
+          end,
+          missing,
+          waveform,
           model: model.id,
           input: model.features(window),
         });
