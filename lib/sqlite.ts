@@ -4,10 +4,13 @@ import { dirname, join } from 'node:path';
 import { FORMAT, refuseNewer } from './format.ts';
 import { messageOf, Refusal } from './refusal.ts';
 
-export type { Database, Statement } from 'better-sqlite3';
+export type { Database, RunResult, Statement } from 'better-sqlite3';
 
 export const LOG_FILE = 'log.sqlite';
+export const STATE_FILE = 'state.sqlite';
 export const RESULTS_FILE = 'results.sqlite';
+/** In the order in which a backup reads them: no checkpoint may be ahead of the log, or of the results. */
+export const DATABASES = [STATE_FILE, LOG_FILE, RESULTS_FILE];
 /** While this file is in a data folder, no server starts there. It says why. */
 export const BARRED_FILE = 'DO-NOT-START';
 
@@ -40,9 +43,9 @@ export function lockFolder(folder: string): { close(): void } {
   });
 }
 
-/** Empties the write-ahead log, where copies of deleted rows would linger. Gives up at once while a backup reads. */
+/** Empties the write-ahead log, where copies of deleted rows would linger. Waits for a query, but not for a backup. */
 export function scrub(database: Database.Database): void {
-  database.pragma('busy_timeout = 0');
+  database.pragma('busy_timeout = 100');
   try {
     database.pragma('wal_checkpoint(TRUNCATE)');
   } finally {

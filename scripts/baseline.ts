@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { packageInfo, packagePath } from '../lib/package.ts';
-import { LOG_FILE, RESULTS_FILE } from '../lib/sqlite.ts';
+import { DATABASES } from '../lib/sqlite.ts';
 import { JOURNAL_FILE } from '../lib/store/backup.ts';
 import { codecs } from '../schemas/codec.ts';
 import { RELEASED_FOLDER, type Released } from '../schemas/released.ts';
@@ -30,7 +30,7 @@ await inScratchFolder(async (folder) => {
   const keep = (name: string, content: Buffer | string) =>
     writeFileSync(join(fixture, `${name}.gz`), gzipSync(content));
   mkdirSync(fixture, { recursive: true });
-  for (const name of [LOG_FILE, RESULTS_FILE, JOURNAL_FILE])
+  for (const name of [...DATABASES, JOURNAL_FILE])
     keep(name, readFileSync(join(deployment.settings.dataDir, name)));
   keep('pilot.json', JSON.stringify(pilot));
   console.log(`Wrote schemas/released/${version}.jsonl and test/released/${version}.`);

@@ -37,6 +37,7 @@ export interface Entry extends NewEntry {
 /** A task's state by key. Among changes, null deletes the key. */
 export type Snapshot = Map<string, Buffer>;
 export type Changes = Map<string, Buffer | null>;
+export type Change = [key: string, value: Buffer | null];
 
 /** The right to work on one partition, from its last checkpoint. */
 export interface Lease {

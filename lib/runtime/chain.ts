@@ -1,5 +1,5 @@
 import type { AnyRecord } from '../../schemas/records.ts';
-import { STAGE_TOPICS, type Changes, type Snapshot, type Topic } from '../log/log.ts';
+import { STAGE_TOPICS, type Change, type Changes, type Snapshot, type Topic } from '../log/log.ts';
 import type { AnyStage, Context, UserRecord } from './stage.ts';
 import { TrackedState } from './state.ts';
 
@@ -72,10 +72,16 @@ export class Chain {
     return outputs.toSorted(byOrigin);
   }
 
+  /** The changed state as it stands now, to be read while the chain works on. */
+  freezeChanges(): Iterable<Change> {
+    const all = this.#links.map(({ state }) => state.freezeChanges());
+    return (function* () {
+      for (const changes of all) yield* changes;
+    })();
+  }
+
   takeChanges(): Changes {
-    const changes: Changes = new Map();
-    for (const { state } of this.#links) state.takeChanges(changes);
-    return changes;
+    return new Map(this.freezeChanges());
   }
 
   #run(stage: AnyStage, state: TrackedState<unknown>, passesOn: Topic[], batch: Output[]): Output[] {

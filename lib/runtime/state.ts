@@ -1,5 +1,5 @@
-import { deserialize, serialize } from 'node:v8';
-import type { Changes, Snapshot } from '../log/log.ts';
+import { DefaultSerializer, deserialize } from 'node:v8';
+import type { Change, Snapshot } from '../log/log.ts';
 import type { State } from './stage.ts';
 
 /** In a checkpoint, a key holds its timer as a double, NaN for none, and then its value, if it has one. */
@@ -19,7 +19,10 @@ export class TrackedState<Value> implements State<Value> {
   readonly #prefix: string;
   readonly #values = new Map<string, Value | Unread>();
   readonly #timers = new Map<string, number>();
-  readonly #changed = new Set<string>();
+  #changed = new Set<string>();
+  /** The keys of a checkpoint under way that are not serialised yet, and those that are. */
+  #frozen = new Set<string>();
+  #saved: Change[] = [];
   /** No timer is due before this. */
   #earliest = -Infinity;
 
@@ -42,6 +45,7 @@ export class TrackedState<Value> implements State<Value> {
   }
 
   peek(key: string): Value | undefined {
+    this.#save(key);
     const held = this.#values.get(key);
     if (!(held instanceof Unread)) return held;
     // Copied, because the value's typed arrays lie in these bytes.
@@ -51,11 +55,13 @@ export class TrackedState<Value> implements State<Value> {
   }
 
   set(key: string, value: Value): void {
+    this.#save(key);
     this.#values.set(key, value);
     this.#changed.add(key);
   }
 
   delete(key: string): void {
+    this.#save(key);
     const hadTimer = this.#timers.delete(key);
     if (this.#values.delete(key) || hadTimer) this.#changed.add(key);
   }
@@ -65,6 +71,7 @@ export class TrackedState<Value> implements State<Value> {
   }
 
   wakeAt(key: string, time: number): void {
+    this.#save(key);
     this.#timers.set(key, time);
     if (time < this.#earliest) this.#earliest = time;
     this.#changed.add(key);
@@ -81,6 +88,7 @@ export class TrackedState<Value> implements State<Value> {
     });
     for (const [key, time] of due.toSorted(([a, early], [b, late]) => early - late || (a < b ? -1 : 1))) {
       if (this.#timers.get(key) !== time) continue;
+      this.#save(key);
       this.#timers.delete(key);
       this.#changed.add(key);
       yield key;
@@ -93,20 +101,40 @@ export class TrackedState<Value> implements State<Value> {
     }
   }
 
-  /** Moves what has changed into `changes`. */
-  takeChanges(changes: Changes): void {
-    for (const key of this.#changed) {
-      const exists = this.#values.has(key) || this.#timers.has(key);
-      changes.set(this.#prefix + key, exists ? this.#bytesOf(key) : null);
-    }
-    this.#changed.clear();
+  /**
+   * What has changed, as it stands now. Each value is serialised when it is read from here, or before the stage
+   * next touches it, so the work can go on meanwhile. Read it to its end before the next call.
+   */
+  freezeChanges(): Iterable<Change> {
+    [this.#frozen, this.#changed] = [this.#changed, new Set()];
+    return this.#thaw();
   }
 
-  #bytesOf(key: string): Buffer {
-    const timer = Buffer.allocUnsafe(TIMER_BYTES);
-    timer.writeDoubleLE(this.#timers.get(key) ?? NaN);
-    const held = this.#values.get(key);
-    if (held === undefined) return timer;
-    return Buffer.concat([timer, held instanceof Unread ? held.bytes : serialize(held)]);
+  *#thaw(): Generator<Change> {
+    for (const key of this.#frozen) {
+      this.#save(key);
+      yield this.#saved.pop()!;
+    }
+    yield* this.#saved.splice(0);
+  }
+
+  #save(key: string): void {
+    if (this.#frozen.size > 0 && this.#frozen.has(key)) {
+      this.#saved.push([this.#prefix + key, this.#bytesOf(key)]);
+      this.#frozen.delete(key);
+    }
+  }
+
+  #bytesOf(key: string): Buffer | null {
+    const [timer, held] = [this.#timers.get(key), this.#values.get(key)];
+    if (timer === undefined && held === undefined) return null;
+    const serializer = new DefaultSerializer();
+    serializer.writeDouble(timer ?? NaN);
+    if (held instanceof Unread) serializer.writeRawBytes(held.bytes);
+    else if (held !== undefined) {
+      serializer.writeHeader();
+      serializer.writeValue(held);
+    }
+    return serializer.releaseBuffer();
   }
 }

@@ -1,8 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { deserialize, serialize } from 'node:v8';
 import { decode, encode } from '../../schemas/codec.ts';
 import type { DeadLetter } from '../../schemas/records.ts';
-import type { Changes, Entry, Lease, NewEntry, Reader, Snapshot, Topic } from '../log/log.ts';
+import type { Change, Changes, Entry, Lease, NewEntry, Reader, Snapshot, Topic } from '../log/log.ts';
 import { messageOf } from '../refusal.ts';
 import { SECOND } from '../time.ts';
 import { Chain, type Input, type Observer, type Output } from './chain.ts';
@@ -16,7 +16,8 @@ import type { AnyStage } from './stage.ts';
 export interface Worker {
   /** Gives the outputs in the order of their inputs. */
   process(inputs: Input[]): Output[] | Promise<Output[]>;
-  takeChanges?(): Changes;
+  /** The state that changed, as it stands now. It is read bit by bit, while `process` goes on. */
+  freezeChanges?(): Iterable<Change>;
 }
 
 export interface Task {
@@ -29,6 +30,8 @@ type Host = Pick<Runtime, 'settings' | 'logger' | 'metrics' | 'log' | 'readyWhen
 
 const PROGRESS_KEY = 'progress';
 const FULL_BATCH = 100;
+/** A checkpoint serialises for this long at a time. */
+const SLICE_MS = 3;
 
 /** Runs a task on its share of the partitions until the process stops. */
 export async function runTask(task: Task, host: Host): Promise<void> {
@@ -114,6 +117,7 @@ class Recovering implements Reader {
   #unsavedOffset: number | undefined;
   #saving: NodeJS.Timeout | undefined;
   #turn = Promise.resolve();
+  #checkpointed = Promise.resolve();
 
   constructor(task: Task, lease: Lease, host: Host) {
     this.#task = task;
@@ -152,14 +156,33 @@ class Recovering implements Reader {
   }
 
   finish(): Promise<void> {
-    return this.#inTurn(async () => {
+    return (this.#checkpointed = this.#checkpointed.then(() => this.#checkpoint()));
+  }
+
+  /** Only the freezing of the state takes a turn: batches go on while it is serialised and stored. */
+  async #checkpoint(): Promise<void> {
+    const changes: Changes = new Map();
+    let frozen: Iterable<Change> = [];
+    let offset: number | undefined;
+    await this.#inTurn(async () => {
       clearTimeout(this.#saving);
-      this.#saving = undefined;
-      if (this.#unsavedOffset === undefined) return;
-      const changes = this.#worker.takeChanges?.() ?? new Map();
-      await this.#lease.checkpoint(this.#unsavedOffset, changes.set(PROGRESS_KEY, serialize(this.#progress)));
-      this.#unsavedOffset = undefined;
+      [offset, this.#unsavedOffset, this.#saving] = [this.#unsavedOffset, undefined, undefined];
+      if (offset === undefined) return;
+      frozen = this.#worker.freezeChanges?.() ?? [];
+      changes.set(PROGRESS_KEY, serialize(this.#progress));
     });
+    if (offset === undefined) return;
+    try {
+      let pause = performance.now() + SLICE_MS;
+      for (const [key, value] of frozen) {
+        changes.set(key, value);
+        if (performance.now() > pause) pause = await nextTurn().then(() => performance.now() + SLICE_MS);
+      }
+      await this.#lease.checkpoint(offset, changes);
+    } catch (error) {
+      // No later checkpoint would hold these changes, so the task must fail.
+      await this.#inTurn(() => Promise.reject(error));
+    }
   }
 
   /** One step at a time. After a failure, memory is ahead of the log, so every later step fails too. */

@@ -6,14 +6,13 @@ import { join, resolve } from 'node:path';
 import { refuseNewer } from '../format.ts';
 import { progressOf } from '../progress.ts';
 import { messageOf, Refusal } from '../refusal.ts';
-import { BARRED_FILE, lockFolder, LOG_FILE, RESULTS_FILE } from '../sqlite.ts';
+import { BARRED_FILE, DATABASES, lockFolder, LOG_FILE, RESULTS_FILE } from '../sqlite.ts';
 
-const DATABASES = [LOG_FILE, RESULTS_FILE];
 export const JOURNAL_FILE = 'erasures.jsonl';
 /** Written last, so that a backup which was cut short is never taken for a whole one. */
 const MANIFEST_FILE = 'backup.json';
 
-/** Copies the log and the results as they stood at one instant. The server may run meanwhile. */
+/** Copies the log, the state and the results as they stood at one instant. The server may run meanwhile. */
 export async function backUp(dataDir: string, backup: string): Promise<void> {
   if (!DATABASES.every((name) => existsSync(join(dataDir, name))))
     throw new Refusal(
@@ -26,7 +25,7 @@ export async function backUp(dataDir: string, backup: string): Promise<void> {
 
     const [gate, ...sources] = [LOG_FILE, ...DATABASES].map((name) => new Database(join(dataDir, name)));
     try {
-      // While the log cannot move, no result can get ahead of it, and no checkpoint ahead of the results.
+      // While the log cannot move, no result can get ahead of it.
       gate.exec('BEGIN IMMEDIATE');
       for (const source of sources) source.exec('BEGIN; SELECT count(*) FROM sqlite_schema');
       gate.exec('ROLLBACK');

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { decode, encode } from '../../schemas/codec.ts';
 import type { RecordOf, Result } from '../../schemas/records.ts';
 import type { Settings } from '../runtime/settings.ts';
-import { openDatabase, RESULTS_FILE, scrub, type Database, type Statement } from '../sqlite.ts';
+import { openDatabase, RESULTS_FILE, type Database } from '../sqlite.ts';
+import { Writer, type Step } from '../sqlite-writer.ts';
 import { cursorOf, orderOf, readCursor, revisionOf, valuesOf, type Value } from './order.ts';
 import { tables, type Page, type Query, type ResultType, type Store } from './store.ts';
 
@@ -17,10 +17,12 @@ const marks = (items: unknown[]) => items.map(() => '?').join(', ');
 
 class SqliteStore implements Store {
   readonly #database: Database;
-  readonly #upserts = new Map<string, Statement>();
+  readonly #writer: Writer;
+  readonly #upserts = new Map<string, string>();
 
   constructor(database: Database) {
     this.#database = database;
+    this.#writer = new Writer(database.name);
     database.exec('BEGIN');
     for (const type of Object.keys(tables) as ResultType[]) {
       const { name, time, key } = tables[type];
@@ -30,17 +32,18 @@ class SqliteStore implements Store {
         CREATE INDEX IF NOT EXISTS "${name}_by_time" ON "${name}" (${quoted(order)})`);
       const upsert = `INSERT INTO "${name}" VALUES (${marks(order)}, ?, ?) ON CONFLICT
         DO UPDATE SET revision = excluded.revision, record = excluded.record WHERE excluded.revision >= revision`;
-      this.#upserts.set(type, database.prepare(upsert));
+      this.#upserts.set(type, upsert);
     }
     database.exec('COMMIT');
   }
 
   async write(results: Result[]): Promise<void> {
-    this.#database.transaction(() => {
-      for (const result of results) {
-        this.#upserts.get(result.type)!.run(...valuesOf(result), revisionOf(result), encode(result));
-      }
-    })();
+    const steps = new Map<string, Step>();
+    for (const result of results) {
+      if (!steps.has(result.type)) steps.set(result.type, [this.#upserts.get(result.type)!, []]);
+      steps.get(result.type)![1].push([...valuesOf(result), revisionOf(result), encode(result)]);
+    }
+    await this.#writer.write([...steps.values()]);
   }
 
   async list<Type extends ResultType>(type: Type, query: Query): Promise<Page<RecordOf<Type>>> {
@@ -83,16 +86,15 @@ class SqliteStore implements Store {
   }
 
   async close(): Promise<void> {
+    await this.#writer.close();
     this.#database.close();
   }
 
   /** In parts, so that a large deletion holds up nothing else. */
   async #delete(type: ResultType, condition: string, value: Value): Promise<void> {
     const table = `"${tables[type].name}"`;
-    const part = this.#database.prepare(
-      `DELETE FROM ${table} WHERE rowid IN (SELECT rowid FROM ${table} WHERE ${condition} LIMIT 2000)`,
-    );
-    while (part.run(value).changes > 0) await nextTurn();
-    scrub(this.#database);
+    const sql = `DELETE FROM ${table} WHERE rowid IN (SELECT rowid FROM ${table} WHERE ${condition} LIMIT 2000)`;
+    while ((await this.#writer.write([[sql, [[value]]]]))[0].changes > 0);
+    await this.#writer.scrub();
   }
 }

@@ -1,15 +1,26 @@
-import type { Database } from '../../sqlite.ts';
+import { openDatabase, type Database } from '../../sqlite.ts';
+import { Writer, type Step } from '../../sqlite-writer.ts';
 import type { Changes, Lease } from '../log.ts';
 
-/** The tasks' offsets and state. Each lease raises its task's epoch, which fences the leases before it. */
+const ADVANCE = 'INSERT OR REPLACE INTO tasks VALUES (?, ?)';
+const PUT = 'INSERT INTO state VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET value = excluded.value';
+const REMOVE = 'DELETE FROM state WHERE task = ? AND key = ?';
+/** About a megabyte, which is handed to the writer in a millisecond or two. */
+const PART_KEYS = 250;
+
+/** The tasks' offsets and state. They have a file of their own, so that appends never wait for a checkpoint. */
 export class Checkpoints {
   readonly #database: Database;
+  readonly #writer: Writer;
+  /** Each task's newest lease. The folder's lock keeps other processes out, so this fences all the older ones. */
+  readonly #holders = new Map<string, symbol>();
 
-  constructor(database: Database) {
-    this.#database = database;
-    database.exec(`
-      CREATE TABLE IF NOT EXISTS tasks (task TEXT PRIMARY KEY, epoch INTEGER, next_offset INTEGER);
+  constructor(file: string) {
+    this.#database = openDatabase(file);
+    this.#database.exec(`
+      CREATE TABLE IF NOT EXISTS tasks (task TEXT PRIMARY KEY, next_offset INTEGER);
       CREATE TABLE IF NOT EXISTS state (task TEXT, key TEXT, value BLOB, PRIMARY KEY (task, key))`);
+    this.#writer = new Writer(file);
   }
 
   offsetOf(task: string): number {
@@ -17,33 +28,39 @@ export class Checkpoints {
     return select.pluck().get(task) ?? 0;
   }
 
-  lease(task: string): Lease {
-    const database = this.#database;
-    // In a transaction, because a failed commit behind RETURNING would go unnoticed.
-    const raise = database.prepare<[string], number>(
-      'INSERT INTO tasks VALUES (?, 0, 0) ON CONFLICT DO UPDATE SET epoch = epoch + 1 RETURNING epoch',
-    );
-    const epoch = database.transaction(() => raise.pluck().get(task))();
-    const stored = database.prepare<[string], [string, Buffer]>(
+  async lease(task: string): Promise<Lease & { offset: number }> {
+    const holder = Symbol(task);
+    this.#holders.set(task, holder);
+    await this.#writer.settled();
+    const stored = this.#database.prepare<[string], [string, Buffer]>(
       'SELECT key, value FROM state WHERE task = ?',
     );
-    const advance = database.prepare('UPDATE tasks SET next_offset = ? WHERE task = ? AND epoch = ?');
-    const put = database.prepare(
-      'INSERT INTO state VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET value = excluded.value',
-    );
-    const remove = database.prepare('DELETE FROM state WHERE task = ? AND key = ?');
-    const save = database.transaction((nextOffset: number, changes: Changes) => {
-      if (advance.run(nextOffset, task, epoch).changes === 0)
-        throw new Error(`Another lease has taken over ${task}.`);
-      for (const [key, value] of changes) {
-        if (value) put.run(task, key, value);
-        else remove.run(task, key);
-      }
-    });
     return {
       partition: 0,
+      offset: this.offsetOf(task),
       snapshot: new Map(stored.raw().iterate(task)),
-      checkpoint: async (nextOffset, changes) => save(nextOffset, changes),
+      checkpoint: async (nextOffset, changes) => {
+        if (this.#holders.get(task) !== holder) throw new Error(`Another lease has taken over ${task}.`);
+        await this.#writer.write(...partsOf(task, nextOffset, changes));
+      },
     };
   }
+
+  scrub(): Promise<void> {
+    return this.#writer.scrub();
+  }
+
+  async close(): Promise<void> {
+    await this.#writer.close();
+    this.#database.close();
+  }
+}
+
+function partsOf(task: string, nextOffset: number, changes: Changes): Step[][] {
+  const parts: Step[][] = [[[ADVANCE, [[task, nextOffset]]]]];
+  for (const [key, value] of changes) {
+    if (parts.at(-1)!.length >= PART_KEYS) parts.push([]);
+    parts.at(-1)!.push(value ? [PUT, [[task, key, value]]] : [REMOVE, [[task, key]]]);
+  }
+  return parts;
 }

@@ -5,15 +5,16 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import type { Logger } from 'pino';
 import { messageOf, Refusal } from '../../refusal.ts';
 import type { Settings } from '../../runtime/settings.ts';
-import { BARRED_FILE, lockFolder, LOG_FILE, openDatabase, scrub, type Database } from '../../sqlite.ts';
+import { BARRED_FILE, lockFolder, LOG_FILE, openDatabase, STATE_FILE, type Database } from '../../sqlite.ts';
+import { Writer } from '../../sqlite-writer.ts';
 import { DAY, MINUTE, SECOND } from '../../time.ts';
 import { TOPICS } from '../log.ts';
 import type { Entry, Follower, Lease, Log, NewEntry, Reader, Start, Subscription, Topic } from '../log.ts';
 import { Checkpoints } from './checkpoints.ts';
 import { TopicTable } from './table.ts';
 
-/** Appends that arrive within this time share one write to the disk. */
-const LINGER_MS = 4;
+/** A write to the disk costs as much as a dozen requests, so the appends of this time share one. */
+const WRITE_EVERY_MS = 12;
 /** A search for one key lets other work in after this many entries. */
 const SCAN_ENTRIES = 5000;
 
@@ -24,7 +25,8 @@ export function openSqliteLog(settings: Pick<Settings, 'dataDir' | 'logRetention
     const barred = join(settings.dataDir, BARRED_FILE);
     if (existsSync(barred)) throw new Refusal(`${barred}: ${readFileSync(barred, 'utf8').trim()}`);
     const database = openDatabase(join(settings.dataDir, LOG_FILE));
-    return new SqliteLog(database, lock, settings.logRetentionDays * DAY, logger);
+    const checkpoints = new Checkpoints(join(settings.dataDir, STATE_FILE));
+    return new SqliteLog(database, checkpoints, lock, settings.logRetentionDays * DAY, logger);
   } catch (error) {
     lock.close();
     throw error;
@@ -41,6 +43,7 @@ interface Consumer {
 class SqliteLog implements Log {
   readonly partitions = 1;
   readonly #database: Database;
+  readonly #writer: Writer;
   readonly #lock: { close(): void };
   readonly #logger: Logger;
   readonly #checkpoints: Checkpoints;
@@ -51,17 +54,27 @@ class SqliteLog implements Log {
   readonly #closing = new AbortController();
   readonly #trimming: Promise<void>;
   #pending: { entries: NewEntry[][]; written: Promise<void> } | undefined;
+  /** Resolves once the last write is over, and the next may begin. */
+  #rested: Promise<unknown> = Promise.resolve();
   /** Why the last write failed, if it did. */
   #failure: unknown;
 
-  constructor(database: Database, lock: { close(): void }, retentionMs: number, logger: Logger) {
+  constructor(
+    database: Database,
+    checkpoints: Checkpoints,
+    lock: { close(): void },
+    retentionMs: number,
+    logger: Logger,
+  ) {
     this.#database = database;
     this.#lock = lock;
     this.#logger = logger;
-    [this.#checkpoints, this.#topics] = database.transaction(() => {
-      const tables = Object.fromEntries(TOPICS.map((topic) => [topic, new TopicTable(database, topic)]));
-      return [new Checkpoints(database), tables as Record<Topic, TopicTable>] as const;
-    })();
+    this.#writer = new Writer(database.name);
+    this.#checkpoints = checkpoints;
+    const tables = database.transaction(() =>
+      TOPICS.map((topic) => [topic, new TopicTable(database, topic)]),
+    )();
+    this.#topics = Object.fromEntries(tables);
     this.#trimming = this.#keepTrimming(retentionMs);
   }
 
@@ -71,7 +84,11 @@ class SqliteLog implements Log {
 
   append(entries: NewEntry[]): Promise<void> {
     if (entries.length === 0) return Promise.resolve();
-    this.#pending ??= { entries: [], written: sleep(LINGER_MS).then(() => this.#writePending()) };
+    if (!this.#pending) {
+      const turn = this.#rested.then(() => nextTurn());
+      this.#pending = { entries: [], written: turn.then(() => this.#writePending()) };
+      this.#rested = Promise.allSettled([this.#pending.written, turn.then(() => sleep(WRITE_EVERY_MS))]);
+    }
     this.#pending.entries.push(entries);
     return this.#pending.written;
   }
@@ -82,9 +99,13 @@ class SqliteLog implements Log {
     const consumer = { task, topic, offset: 0 };
     this.#consumers.set(task, consumer);
     let healthy = true;
-    const work = async () => {
-      consumer.offset = this.#checkpoints.offsetOf(task);
-      const reader = open(this.#checkpoints.lease(task));
+    const lease = async () => {
+      const given = await this.#checkpoints.lease(task);
+      consumer.offset = given.offset;
+      return open(given);
+    };
+    const work = async (opening: Promise<Reader>) => {
+      const reader = await opening;
       while (!signal.aborted) {
         const entries = this.#topics[topic].read(consumer.offset);
         if (entries.length > 0) {
@@ -97,15 +118,17 @@ class SqliteLog implements Log {
       }
       await reader.finish();
     };
+    const first = lease();
     const running = (async () => {
-      while (!signal.aborted) {
-        await work().catch((error: unknown) => {
+      for (let opening: Promise<Reader> | undefined = first; !signal.aborted; opening = undefined) {
+        await work(opening ?? lease()).catch((error: unknown) => {
           healthy = false;
           this.#logger.error({ task, err: error }, 'The task failed, and goes back to its checkpoint.');
           return sleep(SECOND, undefined, { signal }).catch(() => {});
         });
       }
     })();
+    await first.catch(() => {});
     return {
       healthy: () => healthy,
       lag: () => this.#waitingFor(consumer),
@@ -142,15 +165,14 @@ class SqliteLog implements Log {
     const table = this.#topics[topic];
     for (let from = table.start, end = table.end; from < end; await nextTurn()) {
       const to = Math.min(from + SCAN_ENTRIES, end);
-      const entries = table.read(from, to, key);
+      const entries = table.search(from, to, key);
       yield* entries;
       from = entries.length > 0 ? entries.at(-1)!.offset + 1 : to;
     }
   }
 
   async backlog(topics: readonly Topic[]): Promise<number> {
-    const consumers = [...this.#consumers.values()].filter(({ topic }) => topics.includes(topic));
-    return Math.max(0, ...consumers.map((consumer) => this.#waitingFor(consumer)));
+    return Math.max(0, ...this.#consumersOf(...topics).map((consumer) => this.#waitingFor(consumer)));
   }
 
   async hasRun(task: string): Promise<boolean> {
@@ -164,24 +186,37 @@ class SqliteLog implements Log {
 
   async close(): Promise<void> {
     this.#closing.abort();
-    await Promise.allSettled([this.#pending?.written, this.#trimming]);
+    await Promise.allSettled([this.#rested, this.#trimming]);
+    await Promise.all([this.#writer.close(), this.#checkpoints.close()]);
     this.#database.close();
     this.#lock.close();
   }
 
-  #writePending(): void {
+  async #writePending(): Promise<void> {
     const entries = this.#pending!.entries.flat();
     this.#pending = undefined;
     const now = Date.now();
+    const topics = [...new Set(entries.map(({ topic }) => topic))];
+    const shares = topics.map((topic) => entries.filter((entry) => entry.topic === topic));
     try {
-      this.#database.transaction(() => {
-        for (const entry of entries) this.#topics[entry.topic].insert(entry, now);
-      })();
+      const runs = await this.#writer.write(
+        topics.map((topic, i) => this.#topics[topic].insert(shares[i], now)),
+      );
+      topics.forEach((topic, i) =>
+        this.#topics[topic].inserted(shares[i], now, Number(runs[i].lastInsertRowid)),
+      );
       this.#failure = undefined;
     } catch (error) {
       throw (this.#failure = error);
     }
-    for (const topic of new Set(entries.map((entry) => entry.topic))) this.#growth.emit(topic);
+    for (const topic of topics) {
+      this.#growth.emit(topic);
+      this.#topics[topic].release(Math.min(...this.#consumersOf(topic).map(({ offset }) => offset)));
+    }
+  }
+
+  #consumersOf(...topics: Topic[]): Consumer[] {
+    return [...this.#consumers.values()].filter(({ topic }) => topics.includes(topic));
   }
 
   #waitingFor({ topic, offset }: Consumer): number {
@@ -197,10 +232,10 @@ class SqliteLog implements Log {
         for (const topic of TOPICS) {
           // A deletion from the registry has reached every follower, and need not wait.
           const before = topic === 'registry' ? Infinity : Date.now() - retentionMs;
-          while (this.#topics[topic].trim(before, this.#neededFrom(topic)))
-            await sleep(1, undefined, { signal });
+          const step = this.#topics[topic].trim(before, this.#neededFrom(topic));
+          while ((await this.#writer.write([step]))[0].changes > 0) signal.throwIfAborted();
         }
-        scrub(this.#database);
+        await Promise.all([this.#writer.scrub(), this.#checkpoints.scrub()]);
       } catch (error) {
         if (signal.aborted) return;
         this.#logger.warn(`The log could not be trimmed: ${messageOf(error)}`);
@@ -211,10 +246,9 @@ class SqliteLog implements Log {
   /** What a task has not checkpointed stays, however old it is. Without tasks, as in a command, nothing is known. */
   #neededFrom(topic: Topic): number {
     if (this.#consumers.size === 0) return 0;
-    const consumers = [...this.#consumers.values()].filter((consumer) => consumer.topic === topic);
     return Math.min(
       this.#topics[topic].end,
-      ...consumers.map(({ task }) => this.#checkpoints.offsetOf(task)),
+      ...this.#consumersOf(topic).map(({ task }) => this.#checkpoints.offsetOf(task)),
     );
   }
 }

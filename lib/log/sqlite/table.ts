@@ -1,9 +1,12 @@
 import type { Database, Statement } from '../../sqlite.ts';
+import type { Step } from '../../sqlite-writer.ts';
 import type { Entry, NewEntry, Topic } from '../log.ts';
 
 const BATCH_ENTRIES = 500;
 /** About a tenth of a second of work. Node accepts one connection between batches, so long ones would lock devices out. */
 const BATCH_BYTES = 512 << 10;
+/** The most entries that wait in memory. A reader that is further behind reads the table. */
+const TAIL_ENTRIES = 2000;
 
 type Row = [
   offset: number,
@@ -18,13 +21,14 @@ type Row = [
 /** One topic of the embedded log. Offsets start at 1 and are never used twice. */
 export class TopicTable {
   readonly #topic: Topic;
-  readonly #insert: Statement;
+  readonly #insert: string;
+  readonly #trim: string;
   readonly #select: Statement<[{ from: number; to: number; key: string | null }], Row>;
   readonly #start: Statement<[], number | null>;
-  readonly #last: Statement<[], number>;
-  readonly #trim: Statement<[number, number]>;
-  /** Only for the compacted topic. */
-  readonly #supersede: Statement<[string]> | undefined;
+  /** The newest entries, for the readers that keep up. */
+  #tail: Entry[] = [];
+  /** The offset that the next entry will get. */
+  end: number;
 
   constructor(database: Database, topic: Topic) {
     const table = `"${topic}"`;
@@ -33,54 +37,97 @@ export class TopicTable {
       source_stream TEXT, source_offset INTEGER, source_ordinal INTEGER, value BLOB)`);
     const query = <Result>(sql: string) => database.prepare<unknown[], Result>(sql);
     this.#topic = topic;
-    this.#insert = query(`INSERT INTO ${table} VALUES (NULL, ?, ?, ?, ?, ?, ?)`);
+    this.#insert = `INSERT INTO ${table} VALUES (NULL, ?, ?, ?, ?, ?, ?)`;
     this.#select = query<Row>(
       `SELECT * FROM ${table} WHERE offset >= @from AND offset < @to AND (@key IS NULL OR key = @key) ORDER BY offset`,
     ).raw();
     this.#start = query<number | null>(`SELECT min(offset) FROM ${table}`).pluck();
-    this.#last = query<number>(`SELECT seq FROM sqlite_sequence WHERE name = '${topic}'`).pluck();
+    const last = query<number>('SELECT seq FROM sqlite_sequence WHERE name = ?').pluck().get(topic);
+    this.end = (last ?? 0) + 1;
     if (topic === 'registry') {
-      database.exec('CREATE INDEX IF NOT EXISTS registry_by_key ON registry (key)');
-      this.#supersede = query('DELETE FROM registry WHERE key = ?');
-      this.#trim = query('DELETE FROM registry WHERE value IS NULL AND time < ? AND offset < ?');
+      database.exec(`
+        CREATE INDEX IF NOT EXISTS registry_by_key ON registry (key);
+        CREATE TRIGGER IF NOT EXISTS supersede BEFORE INSERT ON registry
+          BEGIN DELETE FROM registry WHERE key = NEW.key; END`);
+      this.#trim = 'DELETE FROM registry WHERE value IS NULL AND time < ? AND offset < ?';
     } else {
-      this.#trim = query(
-        `DELETE FROM ${table} WHERE time < ? AND offset < min(?, (SELECT min(offset) FROM ${table}) + ${BATCH_ENTRIES})`,
-      );
+      this.#trim = `DELETE FROM ${table} WHERE time < ? AND offset < min(?, (SELECT min(offset) FROM ${table}) + ${BATCH_ENTRIES})`;
     }
-  }
-
-  /** The offset that the next entry will get. */
-  get end(): number {
-    return (this.#last.get() ?? 0) + 1;
   }
 
   get start(): number {
     return this.#start.get() ?? this.end;
   }
 
-  insert({ key, value, time, source }: NewEntry, now: number): void {
-    this.#supersede?.run(key);
-    const stamp = this.#topic === 'samples' ? now : (time ?? now);
-    this.#insert.run(stamp, key, source?.stream, source?.offset, source?.ordinal, value);
+  /** The step that appends these entries. Tell `inserted` once it is durable. */
+  insert(entries: NewEntry[], now: number): Step {
+    const rows = entries.map(({ key, value, time, source }) => [
+      this.#stamp(time, now),
+      key,
+      source?.stream,
+      source?.offset,
+      source?.ordinal,
+      value,
+    ]);
+    return [this.#insert, rows];
   }
 
-  /** One batch of the entries in a range of offsets, perhaps of one key alone. */
-  read(from: number, to = Number.MAX_SAFE_INTEGER, only: string | null = null): Entry[] {
-    const entries: Entry[] = [];
-    let bytes = 0;
-    for (const row of this.#select.iterate({ from, to, key: only })) {
-      const [offset, time, key, stream, sourceOffset, ordinal, value] = row;
-      const source = stream === null ? undefined : { stream, offset: sourceOffset, ordinal };
-      entries.push({ topic: this.#topic, partition: 0, offset, time, key, source, value });
-      bytes += value?.length ?? 0;
-      if (entries.length >= BATCH_ENTRIES || bytes >= BATCH_BYTES) break;
+  inserted(entries: NewEntry[], now: number, lastOffset: number): void {
+    let offset = lastOffset + 1 - entries.length;
+    for (const { topic, key, value, time, source } of entries) {
+      this.#tail.push({
+        topic,
+        partition: 0,
+        offset: offset++,
+        time: this.#stamp(time, now),
+        key,
+        source,
+        value,
+      });
     }
-    return entries;
+    this.end = offset;
   }
 
-  /** Deletes one batch of the entries that lie before both a time and an offset. Tells whether there were any. */
-  trim(time: number, offset: number): boolean {
-    return this.#trim.run(time, offset).changes > 0;
+  /** Lets go of the entries in memory that lie before an offset. */
+  release(offset: number): void {
+    this.#tail = this.#tail.slice(-TAIL_ENTRIES).filter((entry) => entry.offset >= offset);
   }
+
+  /** One batch from an offset on. */
+  read(from: number): Entry[] {
+    if (from >= this.end) return [];
+    const at = from - this.#tail[0]?.offset;
+    return at >= 0 ? batchOf(this.#tail.slice(at, at + BATCH_ENTRIES)) : this.search(from, this.end);
+  }
+
+  /** One batch of the stored entries in a range of offsets, perhaps of one key alone. */
+  search(from: number, to: number, key: string | null = null): Entry[] {
+    return batchOf(this.#entriesOf(this.#select.iterate({ from, to, key })));
+  }
+
+  /** The step that deletes one batch of the entries that lie before both a time and an offset. */
+  trim(time: number, offset: number): Step {
+    return [this.#trim, [[time, offset]]];
+  }
+
+  #stamp(time: number | undefined, now: number): number {
+    return this.#topic === 'samples' ? now : (time ?? now);
+  }
+
+  *#entriesOf(rows: Iterable<Row>): Generator<Entry> {
+    for (const [offset, time, key, stream, sourceOffset, ordinal, value] of rows) {
+      const source = stream === null ? undefined : { stream, offset: sourceOffset, ordinal };
+      yield { topic: this.#topic, partition: 0, offset, time, key, source, value };
+    }
+  }
+}
+
+function batchOf(entries: Iterable<Entry>): Entry[] {
+  const batch: Entry[] = [];
+  let bytes = 0;
+  for (const entry of entries) {
+    bytes += entry.value?.length ?? 0;
+    if (batch.push(entry) >= BATCH_ENTRIES || bytes >= BATCH_BYTES) break;
+  }
+  return batch;
 }

@@ -122,5 +122,5 @@ test("an erasure takes the user's notices out of the checkpoint", async () => {
   await after(0, alertOf('ann'));
   await after(MINUTE, { type: 'Erase', user: 'ann', id: 'erasure', devices: [] });
   expect(sent).toHaveLength(1);
-  expect([...outbox.takeChanges().values()]).toEqual([null]);
+  expect([...outbox.freezeChanges().values()]).toEqual([null]);
 });

@@ -69,7 +69,7 @@ export class Outbox implements Worker {
     return [];
   }
 
-  takeChanges(): Changes {
+  freezeChanges(): Changes {
     this.#remove(
       ({ due, alert, time }) => due === null && Math.max(time, alert.end) < Date.now() - MEMORY_MS,
     );
