@@ -1,6 +1,6 @@
-import { Kafka, logLevel } from 'kafkajs';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { kafkajs } from '../../lib/log/kafka/kafkajs.ts';
 import { packagePath } from '../../lib/package.ts';
 import { Refusal } from '../../lib/refusal.ts';
 import { cached, onPath, run } from './fetch.ts';
@@ -32,7 +32,11 @@ async function kafkaClassPath(): Promise<string> {
 }
 
 async function listsBroker(address: string): Promise<boolean> {
-  const admin = new Kafka({ brokers: [address], logLevel: logLevel.NOTHING, retry: { retries: 0 } }).admin();
+  const admin = new kafkajs.Kafka({
+    brokers: [address],
+    logLevel: kafkajs.logLevel.NOTHING,
+    retry: { retries: 0 },
+  }).admin();
   try {
     await admin.connect();
     return (await admin.describeCluster()).brokers.some(({ host, port }) => `${host}:${port}` === address);

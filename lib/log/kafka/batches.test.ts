@@ -1,16 +1,11 @@
 import fc from 'fast-check';
 import { createRequire } from 'node:module';
 import { expect, it, vi } from 'vitest';
-import { frameBatchesQuickly } from './batches.ts';
+import { decodingQuickly, encodingQuickly } from './batches.ts';
 
 const load = (module) => createRequire(import.meta.url)(`kafkajs/src/protocol/${module}.js`);
-const functions = () => ({
-  request: load('requests/produce/v3/request'),
-  read: load('recordBatch/v0/decoder'),
-});
-const theirs = functions();
-frameBatchesQuickly();
-const ours = functions();
+const theirs = { request: load('requests/produce/v3/request'), read: load('recordBatch/v0/decoder') };
+const ours = { request: encodingQuickly(theirs.request), read: decodingQuickly(theirs.read) };
 const Decoder = load('decoder');
 
 const bytes = fc.oneof(
@@ -55,7 +50,15 @@ it('writes the bytes that kafkajs writes, and reads what it reads', async () => 
           expected.map(({ offset, timestamp, key, value, headers, isControlRecord, batchContext }) => {
             const { firstOffset, lastOffsetDelta, producerId, inTransaction } = batchContext;
             const context = { firstOffset, lastOffsetDelta, producerId, inTransaction };
-            return { offset, timestamp, key, value, headers, isControlRecord, batchContext: context };
+            return {
+              offset: +offset,
+              timestamp: +timestamp,
+              key,
+              value,
+              headers,
+              isControlRecord,
+              batchContext: context,
+            };
           }),
         ),
       );

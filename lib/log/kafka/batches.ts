@@ -1,6 +1,5 @@
 import { crc32c } from '@node-rs/crc32';
 import type { IHeaders, Message } from 'kafkajs';
-import { createRequire } from 'node:module';
 
 // kafkajs spends longer on framing a record than the pipeline does on labelling it: it makes several buffers
 // and big integers for each. These stand in for its two functions that write and read uncompressed batches.
@@ -41,17 +40,18 @@ interface PartitionData {
   messages: Message[];
 }
 
-const lengthOf = (bytes: Bytes) => (bytes === null || bytes === undefined ? -1 : Buffer.byteLength(bytes));
+const lengthOf = (bytes: Bytes) =>
+  typeof bytes === 'string' ? Buffer.byteLength(bytes) : (bytes?.length ?? -1);
 const zigzag = (value: number) => ((value << 1) ^ (value >> 31)) >>> 0;
 const varintSize = (value: number) => Math.ceil((32 - Math.clz32(zigzag(value) | 1)) / 7);
 const fieldSize = (bytes: Bytes, length = lengthOf(bytes)) => varintSize(length) + Math.max(0, length);
-const headersOf = ({ headers = {} }: Message) => Object.entries(headers as Record<string, Bytes>);
+const headersOf = ({ headers = {} }: Message) => headers as Record<string, Bytes>;
 
-/** A record's size without its length and its offset. */
+/** A record's size without its length and its offset. Its headers are too few for their count to need two bytes. */
 function sizeOf(message: Message): number {
   const headers = headersOf(message);
-  let size = 2 + fieldSize(message.key) + fieldSize(message.value) + varintSize(headers.length);
-  for (const [name, value] of headers) size += fieldSize(name) + fieldSize(value);
+  let size = 3 + fieldSize(message.key) + fieldSize(message.value);
+  for (const name in headers) size += fieldSize(name) + fieldSize(headers[name]);
   return size;
 }
 
@@ -82,8 +82,11 @@ class Cursor {
   writeField(field: Bytes): void {
     const length = lengthOf(field);
     this.writeVarint(length);
-    if (typeof field === 'string') this.bytes.write(field, this.at);
-    else if (field) this.bytes.set(field, this.at);
+    if (typeof field !== 'string') this.bytes.set(field ?? [], this.at);
+    // Short ASCII, as nearly all are, is quicker to copy here than in a native call.
+    else if (length === field.length)
+      for (let i = 0; i < length; i++) this.bytes[this.at + i] = field.charCodeAt(i);
+    else this.bytes.write(field, this.at);
     this.at += Math.max(0, length);
   }
 
@@ -113,10 +116,10 @@ function writeBatch(out: Cursor, request: Produce, { messages, firstSequence = 0
     out.writeField(message.key);
     out.writeField(message.value);
     const headers = headersOf(message);
-    out.writeVarint(headers.length);
-    for (const [name, value] of headers) {
+    out.writeVarint(Object.keys(headers).length);
+    for (const name in headers) {
       out.writeField(name);
-      out.writeField(value);
+      out.writeField(headers[name]);
     }
   });
 
@@ -163,7 +166,7 @@ function produceBody(request: Produce): Buffer {
   return out.bytes.subarray(0, out.at);
 }
 
-/** The records of a whole batch, with what kafkajs needs to leave out those of aborted transactions. */
+/** The records of a whole batch, with what kafkajs needs to leave out aborted ones. Its own has numbers as text. */
 function recordsOf(batch: Buffer) {
   const attributes = batch.readInt16BE(AT.attributes);
   const firstOffset = Number(batch.readBigInt64BE(0));
@@ -183,42 +186,31 @@ function recordsOf(batch: Buffer) {
     cursor.readVarint();
     cursor.at++;
     const later = cursor.readVarint();
-    const offset = String(firstOffset + cursor.readVarint());
+    const offset = firstOffset + cursor.readVarint();
     const [key, value] = [cursor.readField(), cursor.readField()];
     const headers: IHeaders = {};
     for (let left = cursor.readVarint(); left > 0; left--) {
       headers[String(cursor.readField())] = cursor.readField() ?? undefined;
     }
-    const timestamp = String(appended ? time : time + later);
+    const timestamp = appended ? time : time + later;
     return { offset, timestamp, key, value, headers, isControlRecord, batchContext };
   });
 }
 
-/** Must run before the first request, when kafkajs loads these modules. */
-export function frameBatchesQuickly(): void {
-  const require = createRequire(import.meta.url);
-  function replace<Exported>(module: string, wrap: (original: Exported) => Exported): void {
-    const path = require.resolve(`kafkajs/src/protocol/${module}.js`);
-    const replacement = wrap(require(path));
-    require.cache[path]!.exports = replacement;
-  }
+export const encodingQuickly = (original: (request: Produce) => object) => (request: Produce) => ({
+  ...original(request),
+  encode: () => ({ buffer: produceBody(request) }),
+});
 
-  replace<(request: Produce) => object>('requests/produce/v3/request', (original) => (request) => ({
-    ...original(request),
-    encode() {
-      const body = produceBody(request);
-      return { buf: body, buffer: body };
-    },
-  }));
-  replace<(decoder: { buffer: Buffer; offset: number }) => unknown>(
-    'recordBatch/v0/decoder',
-    (original) => (decoder) => {
-      const { buffer, offset } = decoder;
-      const end = offset + AT.length + 4 + buffer.readInt32BE(offset + AT.length);
-      if (end > buffer.length || buffer.readInt16BE(offset + AT.attributes) & COMPRESSED)
-        return original(decoder);
-      decoder.offset = end;
-      return { records: recordsOf(buffer.subarray(offset, end)) };
-    },
-  );
-}
+type Decode = (decoder: { buffer: Buffer; offset: number }) => unknown;
+
+export const decodingQuickly =
+  (original: Decode): Decode =>
+  (decoder) => {
+    const { buffer, offset } = decoder;
+    const end = offset + AT.length + 4 + buffer.readInt32BE(offset + AT.length);
+    if (end > buffer.length || buffer.readInt16BE(offset + AT.attributes) & COMPRESSED)
+      return original(decoder);
+    decoder.offset = end;
+    return { records: recordsOf(buffer.subarray(offset, end)) };
+  };

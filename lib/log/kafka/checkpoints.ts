@@ -2,10 +2,10 @@ import type { Message } from 'kafkajs';
 import { FORMAT, refuseNewer } from '../../format.ts';
 import { MINUTE } from '../../time.ts';
 import type { Lease, Snapshot } from '../log.ts';
-import { PRODUCER } from './appender.ts';
 import { persist, RETRY, type Connections } from './client.ts';
 import { messagesOf } from './fetch.ts';
 import type { Deployment } from './index.ts';
+import { kafkajs } from './kafkajs.ts';
 import { inRequests } from './messages.ts';
 
 /** Holds `{format, offset}` as JSON. The state's own keys are stored behind a dot. */
@@ -34,7 +34,8 @@ export async function takeLease(
   { group, inputTopic, stateTopic, partition }: LeaseRequest,
 ): Promise<KafkaLease> {
   const producer = kafka.producer({
-    ...PRODUCER,
+    createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
+    allowAutoTopicCreation: false,
     transactionalId: `${group}.${partition}`,
     transactionTimeout: MINUTE,
     idempotent: true,

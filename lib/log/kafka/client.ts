@@ -1,24 +1,14 @@
-import kafkajs, { type Cluster, type Kafka, type KafkaConfig, type SASLOptions } from 'kafkajs';
+import type { Cluster, Kafka, KafkaConfig, SASLOptions } from 'kafkajs';
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { messageOf, Refusal } from '../../refusal.ts';
 import { variableOf, type Settings } from '../../runtime/settings.ts';
 import { MINUTE, SECOND } from '../../time.ts';
-import { frameBatchesQuickly } from './batches.ts';
+import { kafkajs } from './kafkajs.ts';
 
 /** kafkajs retries for ever by default. Here a request fails soon, and the runtime decides what follows. */
 export const RETRY = { retries: 6, initialRetryTime: 50, multiplier: 2, factor: 0.2, maxRetryTime: SECOND };
-
-// With nothing waiting, kafkajs sets a negative timeout again and again: a thousand wake-ups a second a socket.
-const queue = createRequire(import.meta.url)('kafkajs/src/network/requestQueue/index.js').prototype;
-const schedule = queue.scheduleCheckPendingRequests;
-queue.scheduleCheckPendingRequests = function (this: { pending: unknown[] }) {
-  if (this.pending.length > 0) schedule.call(this);
-};
-
-frameBatchesQuickly();
 
 function tlsOf(settings: Settings): KafkaConfig['ssl'] {
   const [ca, cert, key] = (['kafkaCaFile', 'kafkaCertificateFile', 'kafkaKeyFile'] as const).map((name) => {
@@ -61,7 +51,7 @@ export function kafkaClient(settings: Settings, logger: Logger): Kafka {
 }
 
 /**
- * Connections for reading partitions outside a consumer group. kafkajs hands them out in one place only:
+ * Connections for reading and writing partitions without a consumer or producer. kafkajs hands them out in one place only:
  * to the assigner of a consumer, which here is never run.
  */
 export function connectionsOf(kafka: Kafka, topics: string[]): Connections {

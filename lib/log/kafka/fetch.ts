@@ -1,6 +1,6 @@
 import type { Cluster, KafkaMessage } from 'kafkajs';
-import { createRequire } from 'node:module';
 import { persist, type Connections } from './client.ts';
+import { withoutAborted } from './kafkajs.ts';
 
 const READ_COMMITTED = 1;
 
@@ -22,12 +22,13 @@ export interface Fetched {
 interface PartitionAnswer {
   partition: number;
   highWatermark: string;
-  messages: Array<KafkaMessage & { batchContext: { firstOffset: string; lastOffsetDelta: number } }>;
+  messages: Array<
+    KafkaMessage & {
+      isControlRecord: boolean;
+      batchContext: { firstOffset: string; lastOffsetDelta: number };
+    }
+  >;
 }
-
-// What kafkajs's own consumer filters a fetch with.
-const Batch: new (topic: string, offset: number, answer: PartitionAnswer) => { messages: KafkaMessage[] } =
-  createRequire(import.meta.url)('kafkajs/src/consumer/batch.js');
 
 export function leaderOf(cluster: Cluster, { topic, partition }: Omit<Position, 'offset'>): number {
   return (
@@ -36,7 +37,7 @@ export function leaderOf(cluster: Cluster, { topic, partition }: Omit<Position, 
   );
 }
 
-function byTopic<Item extends { topic: string }, Part>(items: Item[], partOf: (item: Item) => Part) {
+export function byTopic<Item extends { topic: string }, Part>(items: Item[], partOf: (item: Item) => Part) {
   return [...new Set(items.map(({ topic }) => topic))].map((topic) => ({
     topic,
     partitions: items.filter((item) => item.topic === topic).map(partOf),
@@ -66,7 +67,9 @@ export async function fetchFrom(cluster: Cluster, positions: Position[], waitMs:
     if (!answer) return { messages: [], next: offset, end: offset };
     const batch = answer.messages.at(-1)?.batchContext;
     return {
-      messages: batch ? new Batch(topic, offset, answer).messages : [],
+      messages: withoutAborted(answer).filter(
+        (message) => !message.isControlRecord && Number(message.offset) >= offset,
+      ),
       // By the batch, whose last messages compaction may have removed.
       next: batch ? Number(batch.firstOffset) + batch.lastOffsetDelta + 1 : offset,
       end: Number(answer.highWatermark),

@@ -45,7 +45,7 @@ export async function openKafkaLog(settings: Settings, logger: Logger): Promise<
   }
 
   const deployment = { kafka, topics, logger };
-  const appender = new Appender(kafka, topics, settings.kafkaLingerMs);
+  const appender = new Appender(connections, topics, settings.kafkaLingerMs);
   const running = new Set<{ stop(): Promise<void> }>();
   /** Stops it with the log, and only once. */
   function own<Part extends { stop(): Promise<void> }>(part: Part): Part {
@@ -111,7 +111,7 @@ export async function openKafkaLog(settings: Settings, logger: Logger): Promise<
     async close() {
       clearInterval(nudging);
       await Promise.all([...running].map((part) => part.stop()));
-      await appender.close();
+      await appender.drain();
       await disconnect();
     },
   };

@@ -5,14 +5,14 @@ import type { Entry, NewEntry, Topic } from '../log.ts';
 type Origin = [time: number | null, stream?: string, offset?: number, ordinal?: number];
 
 export function messageOfEntry(entry: NewEntry): Message {
-  const { topic, key, value, partition, source } = entry;
+  const { topic, key, value, source } = entry;
   // The log's time starts here, with the broker's clock.
   const time = topic === 'samples' ? undefined : entry.time;
-  if (time === undefined && !source) return { key, value, partition };
+  if (time === undefined && !source) return { key, value };
   const origin: Origin = source
     ? [time ?? null, source.stream, source.offset, source.ordinal]
     : [time ?? null];
-  return { key, value, partition, headers: { origin: JSON.stringify(origin) } };
+  return { key, value, headers: { origin: JSON.stringify(origin) } };
 }
 
 export function entryOf(topic: Topic, partition: number, message: KafkaMessage): Entry {
@@ -48,7 +48,7 @@ export function sizeOf({ key, value }: Message): number {
 export const REQUEST_BYTES = 1 << 20;
 
 /** The messages in order, in parts that fit a request. The count is limited too: kafkajs groups them in quadratic time. */
-export function* inRequests<Item extends Message>(messages: Item[]): Generator<Item[]> {
+export function* inRequests(messages: Message[]): Generator<Message[]> {
   let [from, bytes] = [0, 0];
   for (let i = 0; i < messages.length; i++) {
     if (i > from && (bytes + sizeOf(messages[i]) > REQUEST_BYTES || i - from === 1000)) {

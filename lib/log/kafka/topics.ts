@@ -1,11 +1,13 @@
-import kafkajs, { type Admin } from 'kafkajs';
+import type { Admin } from 'kafkajs';
 import { Refusal } from '../../refusal.ts';
 import type { Settings } from '../../runtime/settings.ts';
 import { DAY, HOUR } from '../../time.ts';
 import { TOPICS } from '../log.ts';
 import { awaitTopics } from './client.ts';
+import { kafkajs } from './kafkajs.ts';
 
 export const MAX_RECORD_BYTES = 16 << 20;
+const MOST_REMEMBERED_KEYS = 100_000;
 
 const partitioner = kafkajs.Partitioners.DefaultPartitioner();
 
@@ -13,6 +15,7 @@ const partitioner = kafkajs.Partitioners.DefaultPartitioner();
 export class Topics {
   readonly #admin: Admin;
   readonly #settings: Settings;
+  readonly #partitionsOfKeys = new Map<string, number>();
   partitions = 0;
   #replicas = 0;
 
@@ -26,13 +29,19 @@ export class Topics {
     return `${this.#settings.kafkaPrefix}.${name}`;
   }
 
-  /** As Kafka's own clients decide it. */
+  /** As Kafka's own clients decide it. kafkajs is slow to hash, so it is asked once a key. */
   partitionOf(key: string): number {
-    return partitioner({
-      topic: '',
-      partitionMetadata: Array(this.partitions),
-      message: { key, value: null },
-    });
+    let partition = this.#partitionsOfKeys.get(key);
+    if (partition === undefined) {
+      if (this.#partitionsOfKeys.size === MOST_REMEMBERED_KEYS) this.#partitionsOfKeys.clear();
+      partition = partitioner({
+        topic: '',
+        partitionMetadata: Array(this.partitions),
+        message: { key, value: null },
+      });
+      this.#partitionsOfKeys.set(key, partition);
+    }
+    return partition;
   }
 
   /** Creates the missing topics. Once `samples` exists it decides the partitions, because state lives with them. */
@@ -51,10 +60,6 @@ export class Topics {
     const topic = this.name(`${task}-state`);
     await this.#createAlike([[topic, this.#compacted()]]);
     return topic;
-  }
-
-  async hasState(task: string): Promise<boolean> {
-    return (await this.#admin.listTopics()).includes(this.name(`${task}-state`));
   }
 
   async hasStateOf(task: string): Promise<boolean> {
