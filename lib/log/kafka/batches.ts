@@ -40,8 +40,7 @@ interface PartitionData {
   messages: Message[];
 }
 
-const lengthOf = (bytes: Bytes) =>
-  typeof bytes === 'string' ? Buffer.byteLength(bytes) : (bytes?.length ?? -1);
+const lengthOf = (bytes: Bytes) => (bytes === null || bytes === undefined ? -1 : Buffer.byteLength(bytes));
 const zigzag = (value: number) => ((value << 1) ^ (value >> 31)) >>> 0;
 const varintSize = (value: number) => Math.ceil((32 - Math.clz32(zigzag(value) | 1)) / 7);
 const fieldSize = (bytes: Bytes, length = lengthOf(bytes)) => varintSize(length) + Math.max(0, length);
