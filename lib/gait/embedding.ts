@@ -1,6 +1,6 @@
 // The siamese network: a whitening layer, and a small residual block on top of it. It is trained in
 // TensorFlow.js but run here, since strides come one at a time and a call into it costs ten times this arithmetic.
-import { dot } from './strides/dot.ts';
+import { dots } from './strides/dot.ts';
 import type { Weights } from '../learn/network/weights.ts';
 import { range } from '../learn/statistics/summary.ts';
 import { toUnit } from './strides/align.ts';
@@ -13,19 +13,29 @@ export const ARM = PLACEMENTS.indexOf('arm');
 /** Turns traits into an embedding of unit length. */
 export type Embedder = (traits: Float32Array) => Float32Array;
 
+/** Units are taken this many at a time. */
+const BAND = 12;
+
 /** One of the layers `whitening`, `dense0`, `output` and `placement`. */
 export function layerOf(weights: Weights, name: string): (input: Float32Array) => Float32Array {
   const [{ shape, values }, bias] = [weights[`${name}.kernel`], weights[`${name}.bias`].values];
   const [inputs, units] = shape;
-  // A unit's weights side by side, without the zeros at their end: the whitening kernel is a triangle.
-  const rows = range(units).map((unit) => {
-    const row = Float32Array.from(range(inputs), (input) => values[input * units + unit]);
-    return row.subarray(0, row.findLastIndex((weight) => weight !== 0) + 1);
-  });
+  const rows = Float32Array.from(values, (_, i) => values[(i % inputs) * units + Math.floor(i / inputs)]);
+  const sums = new Float64Array(units);
+  // The whitening kernel is a triangle, so each band of rows ends where only zeros follow.
+  const lengths = range(units).map(
+    (unit) => rows.subarray(unit * inputs, (unit + 1) * inputs).findLastIndex((weight) => weight !== 0) + 1,
+  );
+  const bands = range(Math.ceil(units / BAND)).map((band) => ({
+    part: sums.subarray(band * BAND, (band + 1) * BAND),
+    length: Math.max(...lengths.slice(band * BAND, (band + 1) * BAND)),
+    from: band * BAND * inputs,
+  }));
   return (input) => {
-    const sums = bias.slice();
-    for (let unit = 0; unit < units; unit++) sums[unit] += dot(rows[unit], input);
-    return sums;
+    for (const { part, length, from } of bands) dots(part, input, length, rows, from, inputs);
+    const output = new Float32Array(units);
+    for (let unit = 0; unit < units; unit++) output[unit] = bias[unit] + sums[unit];
+    return output;
   };
 }
 

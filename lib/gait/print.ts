@@ -1,4 +1,4 @@
-import { dot } from './strides/dot.ts';
+import { dots } from './strides/dot.ts';
 import type { Weights } from '../learn/network/weights.ts';
 import { mean, softmax } from '../learn/statistics/summary.ts';
 import { cohortOf } from './cohort.ts';
@@ -30,6 +30,19 @@ const PACE_REACH = 0.45;
 const FITTED = 12;
 const NEIGHBOURS = 4;
 
+/** The items of the highest values, highest first. Few get in, so this beats sorting them all. */
+function topOf<Item>(items: Item[], count: number, valueOf: (item: Item) => number): Item[] {
+  const top: Item[] = [];
+  for (const item of items) {
+    let at = top.length;
+    while (at > 0 && valueOf(top[at - 1]) < valueOf(item)) at--;
+    if (at === count) continue;
+    top.splice(at, 0, item);
+    if (top.length > count) top.pop();
+  }
+  return top;
+}
+
 const highest = (values: number[]) => mean(values.toSorted((a, b) => b - a).slice(0, NEIGHBOURS));
 
 export function readerOf(weights: Weights): Reader {
@@ -46,21 +59,21 @@ function viewOf(weights: Weights, gyroscope: boolean): (stride: Stride) => Print
     embedding: embed(traitsOf(wave, gyroscope)),
     contour: contourOf(gyroscope ? wave : accelerationOf(wave)),
   });
-  const cohort = cohortOf(weights).map((prototype) => ({ ...prototype, ...shapesOf(prototype.wave) }));
+  const cohort = cohortOf(weights).map(({ period, wave }, index) => ({ index, period, ...shapesOf(wave) }));
+  const embeddings = Float32Array.from(cohort.flatMap(({ embedding }) => [...embedding]));
+  const cosines = new Float64Array(cohort.length);
 
   function read(stride: Stride): Print {
     const { embedding, contour } = shapesOf(stride.wave);
+    dots(cosines, embedding, embedding.length, embeddings, 0, embedding.length);
     const paced = cohort.filter((prototype) => paceGap(prototype, stride) < PACE_REACH);
-    const nearest = (paced.length < FITTED ? cohort : paced)
-      .map((prototype) => ({ prototype, cosine: dot(embedding, prototype.embedding) }))
-      .toSorted((a, b) => b.cosine - a.cosine)
-      .slice(0, FITTED);
-    const fits = nearest.map(({ prototype }) => bestFit(contour, prototype.contour).score);
+    const nearest = topOf(paced.length < FITTED ? cohort : paced, FITTED, ({ index }) => cosines[index]);
+    const fits = nearest.map((prototype) => bestFit(contour, prototype.contour).score);
     return {
       stride,
       embedding,
       contour,
-      commonEmbedding: highest(nearest.map(({ cosine }) => cosine)),
+      commonEmbedding: highest(nearest.map(({ index }) => cosines[index])),
       commonContour: highest(fits),
       placements: softmax(place(embedding)),
     };

@@ -2,7 +2,7 @@ import { argmax, mean, median } from '../../learn/statistics/summary.ts';
 import { MOTION } from '../../models/profile.ts';
 import { pooled } from '../../signal/floats.ts';
 import { peakOffset } from '../../signal/peak.ts';
-import { dot } from './dot.ts';
+import { dot, dots } from './dot.ts';
 
 /** Accelerometer and gyroscope. */
 export const CHANNELS = 6;
@@ -24,6 +24,11 @@ const [power, local, sums] = [
   new Float32Array(MOST_ROWS),
   new Float64Array(MOST_ROWS + 1),
 ];
+/** The signal lies between zeros, so that a stretch may reach past either end. */
+const MARGIN = 128 * CHANNELS;
+const padded = new Float32Array(MOST_ROWS * CHANNELS + 2 * MARGIN);
+const [coarse, pattern] = [0, 1].map(() => new Float32Array(MOST_ROWS * CHANNELS));
+const products = new Float64Array(MOST_ROWS);
 
 export interface Folded {
   /** The mean stride: one row a phase, one column a channel. */
@@ -41,40 +46,47 @@ export function foldStrides(waveform: Float32Array, gait: Gait): Folded | undefi
   const cuts = cutsOf(signal, period);
   if (cuts.length < 3) return undefined;
 
-  const strides = cuts
-    .slice(1)
-    .map((end, i) => addStride(pooled(Float32Array, PHASES * CHANNELS), signal, cuts[i], end, 1));
+  const likeness = likenessOfStrides(signal, cuts);
+  let weight = 0;
+  for (const value of likeness) weight += value ** 4;
+  const shape = pooled(Float32Array, PHASES * CHANNELS);
+  let rows = 0;
+  for (let i = 0; i < likeness.length; i++) {
+    const share = likeness[i] ** 4 / weight;
+    addStride(shape, waveform, cuts[i], cuts[i + 1], share);
+    rows += (cuts[i + 1] - cuts[i]) * share;
+  }
+  return {
+    shape,
+    seconds: rows / MOTION.rateHz,
+    regularity: mean(likeness.toSorted().slice(-Math.ceil(0.6 * likeness.length))),
+  };
+}
+
+/** Each stride against the sum of the others, so that a stumble or a corner counts for little. */
+function likenessOfStrides(signal: Float32Array, cuts: number[]): Float64Array {
   const sum = pooled(Float32Array, PHASES * CHANNELS);
-  for (const stride of strides) for (let i = 0; i < sum.length; i++) sum[i] += stride[i];
+  const strides: Float32Array[] = [];
+  for (let i = 1; i < cuts.length; i++) {
+    const stride = addStride(pooled(Float32Array, sum.length), signal, cuts[i - 1], cuts[i], 1);
+    for (let at = 0; at < sum.length; at++) sum[at] += stride[at];
+    strides.push(stride);
+  }
   const total = dot(sum, sum);
-  // Each stride against the sum of the others, so that a stumble or a corner counts for little.
-  const likeness = strides.map((stride) => {
+  return Float64Array.from(strides, (stride) => {
     const own = dot(stride, stride);
     const shared = dot(stride, sum);
     return Math.max(0.01, (shared - own) / Math.sqrt(own * (total - 2 * shared + own)) || 0);
   });
-  const weights = likeness.map((value) => value ** 4);
-  const weight = weights.reduce((a, b) => a + b);
-  const shape = pooled(Float32Array, PHASES * CHANNELS);
-  let rows = 0;
-  weights.forEach((share, i) => {
-    addStride(shape, waveform, cuts[i], cuts[i + 1], share / weight);
-    rows += ((cuts[i + 1] - cuts[i]) * share) / weight;
-  });
-  return {
-    shape,
-    seconds: rows / MOTION.rateHz,
-    regularity: mean(likeness.toSorted((a, b) => b - a).slice(0, Math.ceil(0.6 * likeness.length))),
-  };
 }
 
 /**
  * The rhythm alone: lightly smoothed, without the slow turning of the device, with both sensors equally strong,
- * and with bursts such as a gesture cut down to the strength of the steps around them.
+ * and with bursts such as a gesture cut down to the strength of the steps around them. It lasts until the next call.
  */
 function balanced(waveform: Float32Array): Float32Array {
   const rows = waveform.length / CHANNELS;
-  const signal = new Float32Array(waveform.length);
+  const signal = padded.fill(0).subarray(MARGIN, MARGIN + waveform.length);
   for (let first = 0; first < CHANNELS; first += 3) {
     power.fill(0, 0, rows);
     for (let c = first; c < first + 3; c++) {
@@ -111,21 +123,21 @@ function periodOf(signal: Float32Array, gait: Gait): number | undefined {
   );
   const rows = signal.length / CHANNELS;
   // Every second row is enough to tell a stride from a step, and the cuts refine its length.
-  const coarse = new Float32Array((rows >> 1) * CHANNELS);
-  for (let i = 0; i < coarse.length; i++) coarse[i] = signal[2 * i - (i % CHANNELS)];
-  const repeat = (lag: number) =>
-    dot(coarse, coarse, coarse.length - (lag / 2) * CHANNELS, 0, (lag / 2) * CHANNELS);
+  const length = (rows >> 1) * CHANNELS;
+  coarse.fill(0, length);
+  for (let i = 0; i < length; i += CHANNELS)
+    for (let c = 0; c < CHANNELS; c++) coarse[i + c] = signal[2 * i + c];
+  const lags = Math.max(0, Math.floor((Math.min(longest, rows / 2.5) - shortest) / 2) + 3);
+  const from = (shortest / 2 - 1) * CHANNELS;
+  const repeats = dots(products.subarray(0, lags), coarse, length - from, coarse, from, CHANNELS);
   let best: number | undefined;
   let highest = 0;
-  let [before, here] = [repeat(shortest - 2), repeat(shortest)];
-  for (let lag = shortest; lag <= Math.min(longest, rows / 2.5); lag += 2) {
-    const after = repeat(lag + 2);
+  for (let k = 1; k < lags - 1; k++) {
+    const [before, here, after] = [repeats[k - 1], repeats[k], repeats[k + 1]];
     if (here >= before && here > after && here > highest) {
-      best = Math.round(lag + 2 * peakOffset(before, here, after));
+      best = Math.round(shortest + 2 * (k - 1) + 2 * peakOffset(before, here, after));
       highest = here;
     }
-    before = here;
-    here = after;
   }
   return best;
 }
@@ -138,20 +150,16 @@ function cutsOf(signal: Float32Array, period: number): number[] {
   const starts = [0.5, 0.25, 0.75, 0, 1].map((share) => Math.floor(share * (rows - 2 * period)));
   const anchor =
     starts[argmax(starts.map((row) => dot(signal, signal, length, row * CHANNELS, row * CHANNELS + length)))];
-  const pattern = signal.slice(anchor * CHANNELS, anchor * CHANNELS + length);
+  pattern.set(signal.subarray(anchor * CHANNELS, anchor * CHANNELS + length));
   // A stride is matched by the rows around its start, so the last cut needs only half a stride beyond it.
   const lead = period >> 1;
   const cuts = [anchor + lead];
-  const fit = (row: number) => {
-    const skipped = Math.max(0, -row) * CHANNELS;
-    const overlap = Math.min(length, signal.length - row * CHANNELS) - skipped;
-    return dot(pattern, signal, overlap, skipped, row * CHANNELS + skipped);
-  };
+  const fits = products.subarray(0, 2 * play + 3);
+  const inner = fits.subarray(1, -1);
   for (const step of [period, -period]) {
     for (let row = anchor + step; row + lead > play + 1 && row + lead < rows - play - 2; row += step) {
-      const fits: number[] = [];
-      for (let at = row - play - 1; at <= row + play + 1; at++) fits.push(fit(at));
-      const peak = fits.indexOf(Math.max(...fits.slice(1, -1)), 1);
+      dots(fits, pattern, length, padded, MARGIN + (row - play - 1) * CHANNELS, CHANNELS);
+      const peak = argmax(inner) + 1;
       const fraction = peakOffset(fits[peak - 1], fits[peak], fits[peak + 1]) || 0;
       row += peak - play - 1;
       cuts.push(row + lead + Math.max(-0.5, Math.min(0.5, fraction)));

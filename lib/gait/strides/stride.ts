@@ -1,3 +1,5 @@
+import { cross, lengthOf, scaled, type Vector } from '../../activity/vectors.ts';
+import { dots } from './dot.ts';
 import { foldStrides, CHANNELS, PHASES, type Gait } from './fold.ts';
 
 export const HARMONICS = 12;
@@ -27,6 +29,14 @@ const FAINTEST_ROTATION = 0.03;
 export const COS = Float64Array.from({ length: PHASES }, (_, i) => Math.cos((2 * Math.PI * i) / PHASES));
 export const SIN = Float64Array.from({ length: PHASES }, (_, i) => Math.sin((2 * Math.PI * i) / PHASES));
 
+/** A row of phases for each harmonic's real part, and then one for its imaginary part. */
+const BASIS = Float32Array.from({ length: 2 * HARMONICS * PHASES }, (_, i) => {
+  const row = Math.floor(i / PHASES);
+  const angle = (((row >> 1) + 1) * i) % PHASES;
+  return ((row % 2 ? -SIN[angle] : COS[angle]) * 2) / PHASES;
+});
+const [channel, series] = [new Float32Array(PHASES), new Float64Array(2 * HARMONICS)];
+
 export const emptyWave = (): Wave => new Float32Array(HARMONICS * ROW);
 
 /** Steps a minute. */
@@ -43,17 +53,13 @@ export function strideOf(waveform: Float32Array, gait: Gait, gyroscope: boolean)
   const { shape, seconds: period, regularity } = folded;
   const axes = uprightAxes(shape);
   const wave = emptyWave();
-  for (let phase = 0; phase < PHASES; phase++) {
-    for (let c = 0; c < (gyroscope ? CHANNELS : 3); c++) {
-      const axis = axes[c % 3];
-      const at = phase * CHANNELS + (c < 3 ? 0 : 3);
-      const value = ((axis[0] * shape[at] + axis[1] * shape[at + 1] + axis[2] * shape[at + 2]) * 2) / PHASES;
-      for (let k = 0; k < HARMONICS; k++) {
-        const angle = ((k + 1) * phase) % PHASES;
-        wave[k * ROW + 2 * c] += value * COS[angle];
-        wave[k * ROW + 2 * c + 1] -= value * SIN[angle];
-      }
+  for (let c = 0; c < (gyroscope ? CHANNELS : 3); c++) {
+    const [x, y, z] = axes[c % 3];
+    for (let phase = 0, at = c < 3 ? 0 : 3; phase < PHASES; phase++, at += CHANNELS) {
+      channel[phase] = x * shape[at] + y * shape[at + 1] + z * shape[at + 2];
     }
+    dots(series, channel, PHASES, BASIS, 0, PHASES);
+    for (let i = 0; i < series.length; i++) wave[(i >> 1) * ROW + 2 * c + (i & 1)] = series[i];
   }
   const turns = wave.some((value, i) => i % ROW >= CHANNELS && Math.abs(value) > FAINTEST_ROTATION);
   if (!wave.every(Number.isFinite)) return undefined;
@@ -61,20 +67,15 @@ export function strideOf(waveform: Float32Array, gait: Gait, gyroscope: boolean)
 }
 
 /** Up, which is where a stride's mean acceleration points, and two level axes. */
-function uprightAxes(shape: Float32Array): number[][] {
-  const sum = [0, 0, 0];
+function uprightAxes(shape: Float32Array): Vector[] {
+  const sum: Vector = [0, 0, 0];
   for (let i = 0; i < shape.length; i += CHANNELS) for (let c = 0; c < 3; c++) sum[c] += shape[i + c];
   const up = direction(sum);
   const x = direction(cross(up, Math.abs(up[0]) < 0.6 ? [1, 0, 0] : [0, 1, 0]));
   return [up, x, cross(up, x)];
 }
 
-const direction = (vector: number[]) => vector.map((value) => value / Math.hypot(...vector));
-const cross = (a: number[], b: number[]) => [
-  a[1] * b[2] - a[2] * b[1],
-  a[2] * b[0] - a[0] * b[2],
-  a[0] * b[1] - a[1] * b[0],
-];
+const direction = (vector: Vector) => scaled(vector, 1 / lengthOf(vector));
 
 /** The wave as a device without a gyroscope would have seen it. */
 export const accelerationOf = (wave: Wave): Wave => wave.map((value, i) => (i % ROW < CHANNELS ? value : 0));
