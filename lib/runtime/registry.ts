@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { hash as digest, randomBytes } from 'node:crypto';
 import { encode } from '../../schemas/codec.ts';
 import type { AnyRecord, Device, RecordOf } from '../../schemas/records.ts';
 import type { Entry, Follower, Log } from '../log/log.ts';
@@ -7,7 +7,7 @@ import { readable } from './records.ts';
 export const newToken = (): string => randomBytes(24).toString('base64url');
 
 /** Tokens are long and random, so a fast hash without salt keeps them safe. */
-export const hashToken = (token: string): string => createHash('sha256').update(token).digest('hex');
+export const hashToken = (token: string): string => digest('sha256', token);
 
 type TokenHolder = Extract<AnyRecord, { tokenHash: string }>;
 

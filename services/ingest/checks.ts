@@ -34,7 +34,10 @@ export function checkRate({ times: own }: Series, sender: Sender): void {
   const { profile, recentTimes } = sender;
   const times =
     own.length < FEWEST_TIMES ? Float64Array.of(...recentTimes.slice(-FEWEST_TIMES), ...own).toSorted() : own;
-  sender.recentTimes = times.length > MOST_TIMES ? times.slice(-MOST_TIMES) : times;
+  const kept = times.subarray(-MOST_TIMES);
+  // Copied, because the batch's arrays share their memory with others'.
+  if (kept.length === recentTimes.length) recentTimes.set(kept);
+  else sender.recentTimes = kept.slice();
   const meanStepMs = (times[times.length - 1] - times[0]) / (times.length - 1);
   if (times.length < FEWEST_TIMES || !isTooSlow(meanStepMs, profile)) return;
 

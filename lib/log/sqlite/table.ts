@@ -3,8 +3,8 @@ import type { Step } from '../../sqlite-writer.ts';
 import type { Entry, NewEntry, Topic } from '../log.ts';
 
 const BATCH_ENTRIES = 500;
-/** About a tenth of a second of work. Node accepts one connection between batches, so long ones would lock devices out. */
-const BATCH_BYTES = 512 << 10;
+/** About a tenth of a second of work, for which requests wait. */
+const BATCH_BYTES = 1 << 20;
 /** The most entries that wait in memory. A reader that is further behind reads the table. */
 const TAIL_ENTRIES = 2000;
 

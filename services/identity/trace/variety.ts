@@ -1,5 +1,5 @@
 // How much variety a movement has. A body on legs has plenty of every kind, and a machine or a hand lacks some.
-import { CHANNELS, HOP, MIDDLE, type View } from './view.ts';
+import { CHANNELS, HOP, MIDDLE, softened, type View } from './view.ts';
 
 /** One sensor's sums over some seconds. */
 interface Sums {
@@ -34,13 +34,12 @@ export function addSample(variety: Variety, reading: Float64Array, change: Float
 
 /** Adds the sharpness of the middle hop, which smoothed readings no longer show. */
 export function addSharpness(variety: Variety, { rows }: View, means: Float64Array): void {
-  const at = (i: number) => (rows[i - CHANNELS] + 2 * rows[i] + rows[i + CHANNELS]) / 4;
   for (let c = 0; c < CHANNELS; c++) {
     const { moments } = variety[c < 3 ? 0 : 1];
-    let before = at((MIDDLE - 2) * CHANNELS + c);
-    let here = at(MIDDLE * CHANNELS + c);
+    let before = softened(rows, (MIDDLE - 2) * CHANNELS + c);
+    let here = softened(rows, MIDDLE * CHANNELS + c);
     for (let row = MIDDLE + 2; row < MIDDLE + 2 + HOP; row += 2) {
-      const after = at(row * CHANNELS + c);
+      const after = softened(rows, row * CHANNELS + c);
       moments[0] += (here - means[c]) ** 2;
       moments[1] += (after - here) ** 2;
       moments[2] += (after - 2 * here + before) ** 2;

@@ -48,10 +48,18 @@ function bell(distance: number): number {
 
 /** Writes the mean of each channel. That of the accelerometer points up. */
 export function meansOf({ rows, first, end }: View, means: Float64Array): void {
-  for (let c = 0; c < CHANNELS; c++) {
-    let sum = 0;
-    for (let i = first * CHANNELS + c; i < end * CHANNELS; i += CHANNELS) sum += rows[i];
-    means[c] = sum / (end - first);
+  for (let c = 0; c < CHANNELS; c += 3) {
+    let x = 0;
+    let y = 0;
+    let z = 0;
+    for (let i = first * CHANNELS + c; i < end * CHANNELS; i += CHANNELS) {
+      x += rows[i];
+      y += rows[i + 1];
+      z += rows[i + 2];
+    }
+    means[c] = x / (end - first);
+    means[c + 1] = y / (end - first);
+    means[c + 2] = z / (end - first);
   }
 }
 
@@ -61,15 +69,17 @@ export function meansOf({ rows, first, end }: View, means: Float64Array): void {
  */
 export function strideTimes(view: View, means: Float64Array, usualRows: number, strides: Float64Array): void {
   levelOut(view, means);
-  const shortest = Math.floor(usualRows * (1 - STRIDE_SLACK));
+  const shortest = Math.floor(usualRows * (1 - STRIDE_SLACK)) | 0;
   const lags = Math.min(MOST_LAGS, Math.ceil(usualRows * (1 + STRIDE_SLACK)) - shortest + 1);
   const longest = shortest + lags - 1;
   const from = Math.max(MIDDLE - STRIDE_REACH, view.first + 2 + (longest >> 1));
   const to = Math.min(MIDDLE + HOP + STRIDE_REACH - STRIDE_ROWS, view.end - 2 - (longest >> 1));
+  const nearest = MIDDLE - STRIDE_REACH;
   for (let lag = 0; lag < lags; lag++) {
     const gap = (shortest + lag) * CHANNELS;
-    for (let row = MIDDLE - STRIDE_REACH, k = lag * PAIRS; k < (lag + 1) * PAIRS; row += 2, k++) {
-      const i = (row - ((shortest + lag) >> 1)) * CHANNELS;
+    const back = (shortest + lag) >> 1;
+    for (let row = nearest, k = lag * PAIRS; k < (lag + 1) * PAIRS; row += 2, k++) {
+      const i = (row - back) * CHANNELS;
       misfits[k] = row < from || row >= to ? 0 : misfit(i, i + gap) + misfit(i + 3, i + 3 + gap);
     }
   }
@@ -97,18 +107,27 @@ function misfit(i: number, j: number): number {
 
 function levelOut({ rows, first, end }: View, means: Float64Array): void {
   const [from, to] = [(first + 1) * CHANNELS, (end - 1) * CHANNELS];
-  for (let sensor = 0; sensor < CHANNELS; sensor += 3) {
+  for (let c = 0; c < CHANNELS; c += 3) {
+    const [meanX, meanY, meanZ] = [means[c], means[c + 1], means[c + 2]];
     let squares = 0;
-    for (let c = sensor; c < sensor + 3; c++) {
-      for (let i = from + c; i < to; i += CHANNELS) {
-        const value = (rows[i - CHANNELS] + 2 * rows[i] + rows[i + CHANNELS]) / 4 - means[c];
-        level[i] = value;
-        squares += value * value;
-      }
+    for (let i = from + c; i < to; i += CHANNELS) {
+      const x = (level[i] = softened(rows, i) - meanX);
+      const y = (level[i + 1] = softened(rows, i + 1) - meanY);
+      const z = (level[i + 2] = softened(rows, i + 2) - meanZ);
+      squares += x * x + y * y + z * z;
     }
     const scale = 1 / Math.sqrt(squares / (end - first) + LEAST_ROTATION);
-    for (let c = sensor; c < sensor + 3; c++) for (let i = from + c; i < to; i += CHANNELS) level[i] *= scale;
+    for (let i = from + c; i < to; i += CHANNELS) {
+      level[i] *= scale;
+      level[i + 1] *= scale;
+      level[i + 2] *= scale;
+    }
   }
+}
+
+/** One value of a view's rows, lightly smoothed. */
+export function softened(rows: Float32Array, i: number): number {
+  return (rows[i - CHANNELS] + 2 * rows[i] + rows[i + CHANNELS]) / 4;
 }
 
 /** Writes the smoothed channels at a fractional row, unless a part of them was not measured. */
@@ -122,7 +141,7 @@ export function smoothAt({ rows, first, end }: View, centre: number, reading: Fl
     gy = 0,
     gz = 0;
   let dead = 0;
-  for (let row = Math.ceil(centre - SMOOTH_ROWS); row < centre + SMOOTH_ROWS; row++) {
+  for (let row = Math.ceil(centre - SMOOTH_ROWS) | 0; row < centre + SMOOTH_ROWS; row++) {
     const weight = bell((row - centre) / SMOOTH_ROWS);
     const i = row * CHANNELS;
     if (Math.abs(rows[i]) + Math.abs(rows[i + 1]) + Math.abs(rows[i + 2]) < DEAD) dead++;

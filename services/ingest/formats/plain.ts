@@ -1,5 +1,6 @@
 import { channelsOf, type Profile } from '../../../lib/models/profile.ts';
 import { Refusal } from '../../../lib/refusal.ts';
+import { pooled } from '../../../lib/signal/floats.ts';
 import { concatRows, ordered } from '../../../lib/signal/series.ts';
 import type { Series } from '../../../schemas/records.ts';
 import { isObject } from '../body.ts';
@@ -47,7 +48,7 @@ function readClock(body: unknown, profile: Profile): Series[] {
     throw new Refusal(`The body has no channel. Send ${profile.sensors[0].channels.join(', ')}.`);
   }
 
-  const times = new Float64Array(listOf(body['time'], 'time').length);
+  const times = pooled(Float64Array, listOf(body['time'], 'time').length);
   copy(listOf(body['time'], 'time'), 'time', times, 0, 1);
   return sensors.map(({ channels }) => {
     const columns = channels.map((name) => {
@@ -60,7 +61,7 @@ function readClock(body: unknown, profile: Profile): Series[] {
         `The channel ${name} has ${column.length} values and time has ${times.length}. The lengths must be equal.`,
       );
     });
-    const values = new Float32Array(times.length * channels.length);
+    const values = pooled(Float32Array, times.length * channels.length);
     columns.forEach((column, c) => copy(column, channels[c], values, c, channels.length));
     return ordered({ channels, times, values });
   });
