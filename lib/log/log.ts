@@ -51,6 +51,8 @@ export interface Lease {
 export interface Reader {
   /** Called with entries in order, one call at a time. */
   read(entries: Entry[]): Promise<void>;
+  /** How many records it still works on, of the calls that have returned. */
+  unfinished?(): number;
   /** Called before an orderly stop. */
   finish(): Promise<void>;
 }

@@ -38,13 +38,13 @@ const stages = [
 const metrics = new Metrics();
 
 /** A task on a log that the test drives: `restart` is a crash, which keeps only the checkpoint. */
-async function drive(entries) {
+async function drive(entries, beforeAppend = async (_outputs) => {}) {
   const appended = [];
   const saved = { offset: 0, state: new Map() };
   let open, stop;
   const log = {
     partitions: 1,
-    append: async (outputs) => void appended.push(...outputs),
+    append: (outputs) => beforeAppend(outputs).then(() => appended.push(...outputs)),
     consume: async (_task, _topic, opener) => ((open = opener), { stop() {}, lag: () => 0 }),
   };
   const host = {
@@ -75,9 +75,14 @@ async function drive(entries) {
     checkpoint: () => reader.finish(),
     done: () => offset >= entries.length,
     read: (count) => reader.read(entries.slice(offset, (offset += count))),
-    outputs() {
+    /** Those of the first stage, and then those of the stages that trail it. */
+    async outputs() {
+      await reader.finish();
       const positions = new Map();
-      return appended.filter(({ source }) => !isRepeat(positions, source)).map(({ value }) => decode(value));
+      return appended
+        .filter(({ source }) => !isRepeat(positions, source))
+        .toSorted((a, b) => a.source.stream.localeCompare(b.source.stream))
+        .map(({ value }) => decode(value));
     },
   };
 }
@@ -111,17 +116,35 @@ describe('a task', () => {
           if (random.chance(0.4)) await stormy.checkpoint();
           if (random.chance(0.3)) stormy.restart();
         }
-        expect(stormy.outputs()).toEqual(calm.outputs());
+        expect(await stormy.outputs()).toEqual(await calm.outputs());
       }),
       { seed: 1, numRuns: 40 },
     );
+  });
+
+  it('reads on while its later stages are held up, and checkpoints nothing that they failed to send', async () => {
+    let refuse;
+    const held = new Promise((_, reject) => (refuse = reject));
+    let isBroken = true;
+    const entries = entriesOf([note('a', 'one'), note('a', 'two')]);
+    const task = await drive(entries, async ([{ topic }]) => topic === 'ledger' && isBroken && held);
+    await task.read(1);
+    await task.read(1);
+    const checkpoint = task.checkpoint();
+    refuse(new Error('The disk is full.'));
+    await expect(checkpoint).rejects.toThrow('The disk is full.');
+
+    isBroken = false;
+    task.restart();
+    await task.read(2);
+    expect(await task.outputs()).toHaveLength(4);
   });
 
   it('makes counted dead letters of what it cannot read or process, and goes on', async () => {
     metrics.deadLetters.reset();
     const task = await drive(entriesOf([Buffer.from('junk'), note('a', 'poison'), note('a', 'good')]));
     await task.read(3);
-    const [junk, poison, ...rest] = task.outputs();
+    const [junk, poison, ...rest] = await task.outputs();
     expect(junk).toMatchObject({ type: 'DeadLetter', stage: 'task', record: Buffer.from('junk') });
     expect(poison).toMatchObject({
       stage: 'first',

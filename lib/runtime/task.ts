@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { deserialize, serialize } from 'node:v8';
 import { decode, encode } from '../../schemas/codec.ts';
 import type { DeadLetter } from '../../schemas/records.ts';
@@ -11,6 +11,7 @@ import { unwrapped, withResends } from './resend.ts';
 import { destinationsOf } from './routing.ts';
 import type { Runtime } from './service.ts';
 import type { AnyStage } from './stage.ts';
+import { inSlices, Trailer } from './trailer.ts';
 
 /** A task's work on one partition. When it throws, it is dropped and opened again from the checkpoint. */
 export interface Worker {
@@ -24,14 +25,18 @@ export interface Task {
   name: string;
   input: Topic;
   open(snapshot: Snapshot): Worker;
+  /** The stages that take the worker's outputs on TRAILING_TOPIC. */
+  openTrailer?(snapshot: Snapshot): Trailer;
 }
 
 type Host = Pick<Runtime, 'settings' | 'logger' | 'metrics' | 'log' | 'readyWhen' | 'onStop'>;
 
 const PROGRESS_KEY = 'progress';
 const FULL_BATCH = 100;
-/** A checkpoint serialises for this long at a time. */
-const SLICE_MS = 3;
+/** In a task that both writes and reads this topic, as the embedded one does, the readers trail. */
+const TRAILING_TOPIC = 'movement';
+/** A few seconds of a full process. With more than this waiting for its trailer, a task reads no further. */
+const MOST_TRAILING = 5000;
 
 /** Runs a task on its share of the partitions until the process stops. */
 export async function runTask(task: Task, host: Host): Promise<void> {
@@ -71,10 +76,13 @@ export function stageTask(name: string, stages: AnyStage[], host: Host): Task {
       return deadLetter(stage.name, entry, error, host);
     },
   };
+  const chainOf = (part: AnyStage[], snapshot: Snapshot) => new Chain(withResends(part), observer, snapshot);
+  const cut = stages.findIndex(({ input }) => input === TRAILING_TOPIC);
   return {
     name,
     input: stages[0].input,
-    open: (snapshot) => new Chain(withResends(stages), observer, snapshot),
+    open: (snapshot) => chainOf(cut > 0 ? stages.slice(0, cut) : stages, snapshot),
+    ...(cut > 0 && { openTrailer: (snapshot) => new Trailer(chainOf(stages.slice(cut), snapshot)) }),
   };
 }
 
@@ -113,6 +121,7 @@ class Recovering implements Reader {
   readonly #lease: Lease;
   readonly #host: Host;
   readonly #worker: Worker;
+  readonly #trailer: Trailer | undefined;
   readonly #progress: { now: number; positions: Positions };
   #unsavedOffset: number | undefined;
   #saving: NodeJS.Timeout | undefined;
@@ -124,13 +133,14 @@ class Recovering implements Reader {
     this.#lease = lease;
     this.#host = host;
     this.#worker = task.open(lease.snapshot);
+    this.#trailer = task.openTrailer?.(lease.snapshot);
     const progress = lease.snapshot.get(PROGRESS_KEY);
     this.#progress = progress ? deserialize(progress) : { now: 0, positions: new Map() };
     lease.snapshot.clear();
   }
 
   async read(entries: Entry[]): Promise<void> {
-    const { metrics, settings, log } = this.#host;
+    const { metrics, settings } = this.#host;
     const stage = this.#task.name;
     const next = performance.now() + settings.batchMs;
     await this.#inTurn(async () => {
@@ -141,7 +151,7 @@ class Recovering implements Reader {
       // 2.
       const outputs = await this.#process(fresh);
       // 3.
-      if (outputs.length > 0) await log.append(this.#entriesOf(outputs, fresh));
+      await this.#send(outputs, fresh);
       metrics.delay.observe({ stage }, (Date.now() - entries[0].time) / SECOND);
       // 4. By a timer, so that the last inputs before a silence are checkpointed too.
       this.#unsavedOffset = entries.at(-1)!.offset + 1;
@@ -155,6 +165,10 @@ class Recovering implements Reader {
     if (early > 0 && entries.length < FULL_BATCH) await sleep(early);
   }
 
+  unfinished(): number {
+    return this.#trailer?.waiting ?? 0;
+  }
+
   finish(): Promise<void> {
     return (this.#checkpointed = this.#checkpointed.then(() => this.#checkpoint()));
   }
@@ -162,27 +176,47 @@ class Recovering implements Reader {
   /** Only the freezing of the state takes a turn: batches go on while it is serialised and stored. */
   async #checkpoint(): Promise<void> {
     const changes: Changes = new Map();
-    let frozen: Iterable<Change> = [];
+    let frozen: Array<Iterable<Change> | Promise<Iterable<Change>> | undefined> = [];
     let offset: number | undefined;
     await this.#inTurn(async () => {
       clearTimeout(this.#saving);
       [offset, this.#unsavedOffset, this.#saving] = [this.#unsavedOffset, undefined, undefined];
       if (offset === undefined) return;
-      frozen = this.#worker.freezeChanges?.() ?? [];
       changes.set(PROGRESS_KEY, serialize(this.#progress));
+      frozen = [this.#worker.freezeChanges?.(), this.#trailer?.freezeChanges()];
     });
     if (offset === undefined) return;
     try {
-      let pause = performance.now() + SLICE_MS;
-      for (const [key, value] of frozen) {
-        changes.set(key, value);
-        if (performance.now() > pause) pause = await nextTurn().then(() => performance.now() + SLICE_MS);
-      }
+      for (const part of frozen)
+        await inSlices((await part) ?? [], ([key, value]) => changes.set(key, value));
       await this.#lease.checkpoint(offset, changes);
     } catch (error) {
-      // No later checkpoint would hold these changes, so the task must fail.
-      await this.#inTurn(() => Promise.reject(error));
+      // No later checkpoint would hold these changes.
+      await this.#fail(error);
     }
+  }
+
+  /** Appends the outputs, or hands them to the trailer, which appends its own in a stream of their own. */
+  async #send(outputs: Output[], inputs: Entry[]): Promise<void> {
+    const stream = `${this.#task.name}/${this.#lease.partition}`;
+    const append = async (part: Output[], name: string) => {
+      if (part.length > 0) await this.#host.log.append(this.#entriesOf(part, inputs, name));
+    };
+    if (!this.#trailer) return append(outputs, stream);
+    const appending = append(
+      outputs.filter(({ topic }) => topic !== TRAILING_TOPIC),
+      stream,
+    );
+    const trailing = this.#trailer.take(
+      outputs.filter(({ topic }) => topic === TRAILING_TOPIC),
+      (later) => append(later, `${stream}/trailer`),
+    );
+    trailing.catch((error: unknown) => this.#fail(error)).catch(() => {});
+    await Promise.all([appending, this.#trailer.waiting > MOST_TRAILING && trailing]);
+  }
+
+  #fail(error: unknown): Promise<void> {
+    return this.#inTurn(() => Promise.reject(error));
   }
 
   /** One step at a time. After a failure, memory is ahead of the log, so every later step fails too. */
@@ -215,9 +249,8 @@ class Recovering implements Reader {
     return [...outputs, ...unreadable].toSorted((a, b) => a.origin - b.origin);
   }
 
-  #entriesOf(outputs: Output[], inputs: Entry[]): NewEntry[] {
+  #entriesOf(outputs: Output[], inputs: Entry[], stream: string): NewEntry[] {
     const { partition } = this.#lease;
-    const stream = `${this.#task.name}/${partition}`;
     const entries: NewEntry[] = [];
     let ordinal = 0;
     outputs.forEach(({ topic, key, record, time, origin }, i) => {

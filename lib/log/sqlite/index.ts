@@ -38,6 +38,7 @@ interface Consumer {
   topic: Topic;
   /** How far it has read, which is ahead of its checkpoint. */
   offset: number;
+  reader?: Reader;
 }
 
 class SqliteLog implements Log {
@@ -96,13 +97,13 @@ class SqliteLog implements Log {
   async consume(task: string, topic: Topic, open: (lease: Lease) => Reader): Promise<Subscription> {
     const stopping = new AbortController();
     const { signal } = stopping;
-    const consumer = { task, topic, offset: 0 };
+    const consumer: Consumer = { task, topic, offset: 0 };
     this.#consumers.set(task, consumer);
     let healthy = true;
     const lease = async () => {
       const given = await this.#checkpoints.lease(task);
       consumer.offset = given.offset;
-      return open(given);
+      return (consumer.reader = open(given));
     };
     const work = async (opening: Promise<Reader>) => {
       const reader = await opening;
@@ -219,9 +220,9 @@ class SqliteLog implements Log {
     return [...this.#consumers.values()].filter(({ topic }) => topics.includes(topic));
   }
 
-  #waitingFor({ topic, offset }: Consumer): number {
+  #waitingFor({ topic, offset, reader }: Consumer): number {
     const { start, end } = this.#topics[topic];
-    return Math.max(0, end - Math.max(start, offset));
+    return Math.max(0, end - Math.max(start, offset)) + (reader?.unfinished?.() ?? 0);
   }
 
   async #keepTrimming(retentionMs: number): Promise<void> {
