@@ -10,6 +10,7 @@ import type { Sender } from './sender.ts';
 const REPORT_MS = 15 * SECOND;
 /** A sensor is missing when it is silent for this long while its device sends. */
 const SILENCE_MS = 10 * SECOND;
+const LEAST_AT_ONCE = 100;
 const FORGET_MS = 5 * MINUTE;
 
 function statusOf(sender: Sender): DeviceStatus {
@@ -37,11 +38,13 @@ export function reportStatuses(senders: Map<string, Sender>, registry: Registry,
   async function report(everyMs: number): Promise<void> {
     const now = Date.now();
     const entries: NewEntry[] = [];
+    // Devices that began together would otherwise be reported in one burst for ever.
+    let room = everyMs > 0 ? Math.max(LEAST_AT_ONCE, (2 * senders.size * SECOND) / everyMs) : Infinity;
     for (const [device, sender] of senders) {
       const { refusal, calledAt, seenAt, reportedAt } = sender;
       // Nothing may be written of an erased user, whose devices have left the registry.
       if (now - calledAt > FORGET_MS || !registry.get('Device', device)) senders.delete(device);
-      else if (refusal || (seenAt > reportedAt && now - reportedAt >= everyMs)) {
+      else if (refusal || (seenAt > reportedAt && now - reportedAt >= everyMs && room-- > 0)) {
         const { user } = sender.device;
         if (refusal)
           entries.push(entryOf('statuses', { type: 'DeviceRefusal', user, device, row: 0, ...refusal }));
