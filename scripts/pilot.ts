@@ -2,7 +2,8 @@
 import type { Chunk } from '../lib/recordings/recording.ts';
 import { bodyOf, cradle, csvOf, Outing } from '../lib/simulate/index.ts';
 import { MINUTE, SECOND } from '../lib/time.ts';
-import { until, type Deployment } from './chaos/deployment.ts';
+import type { Deployment } from './chaos/deployment.ts';
+import { until } from './stack/client.ts';
 import type { Credentials } from './chaos/fleet.ts';
 
 const OWNER = 101;
@@ -37,7 +38,7 @@ export async function runPilot(deployment: Deployment): Promise<Pilot> {
   const [owner, cheat, erased] = await Promise.all(['owner', 'cheat', 'erased'].map(register));
   const reviewer = await call<Credentials>('POST', '/v1/tokens', { name: 'reviewer', role: 'reviewer' });
   const enrolment = csvOf(ownersWalk(0, 60));
-  await call('POST', '/v1/users/owner/enrolment', new Blob([enrolment], { type: 'text/csv' }));
+  await call('POST', '/v1/users/owner/enrolment', enrolment);
 
   const start = Date.now() - 30 * MINUTE;
   await send(cheat, cradle('robot', 1, start, 240, { gyroscope: false }));

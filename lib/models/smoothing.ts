@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { sum } from '../learn/statistics/summary.ts';
 
 /** A hidden Markov model over a profile's labels, in their order. */
 export const smoothingSchema = z.object({
@@ -19,50 +18,62 @@ export const LATER_WINDOWS = 2;
 /** No window rules a label out altogether. */
 const LEAST_CHANCE = 1e-5;
 
-/** How well each label explains a window that the model gave these probabilities. */
-export function evidenceOf({ weight }: Smoothing, probabilities: ArrayLike<number>): number[] {
-  const evidence: number[] = [];
-  for (let i = 0; i < probabilities.length; i++) evidence.push((probabilities[i] + LEAST_CHANCE) ** weight);
-  return evidence;
+/** What is known of one window's label. The functions below fill it in place. */
+export interface Estimate {
+  /** How well each label explains the window. */
+  evidence: number[];
+  /** The belief in each label, from this window and all before it. */
+  belief: number[];
+  /** From the later ones too. */
+  chances: number[];
 }
 
-/** The belief in each label of a window, from that window and all before it. */
-export function nextBelief(
-  { transitions }: Smoothing,
-  belief: number[] | undefined,
-  evidence: number[],
-): number[] {
-  const next = evidence.slice();
-  for (let to = 0; belief && to < next.length; to++) {
-    let expected = 0;
-    for (let from = 0; from < next.length; from++) expected += belief[from] * transitions[from][to];
-    next[to] *= expected;
+export function emptyEstimate(labels: number): Estimate {
+  const unknown = () => Array.from({ length: labels }, () => 1 / labels);
+  return { evidence: unknown(), belief: unknown(), chances: unknown() };
+}
+
+/** Takes in the model's probabilities for a window, given the belief in the one before. */
+export function believe(
+  { transitions, weight }: Smoothing,
+  before: number[] | undefined,
+  probabilities: ArrayLike<number>,
+  { evidence, belief }: Estimate,
+): void {
+  for (let to = 0; to < belief.length; to++) {
+    let expected = before ? 0 : 1;
+    for (let from = 0; before && from < belief.length; from++)
+      expected += before[from] * transitions[from][to];
+    evidence[to] = (probabilities[to] + LEAST_CHANCE) ** weight;
+    belief[to] = evidence[to] * expected;
   }
-  return normalised(next);
+  normalise(belief);
 }
 
-/** The belief in each label of a window, once the evidence of later windows has joined it. */
-export function hindsight({ transitions }: Smoothing, belief: number[], later: number[][]): number[] {
-  let support: number[] | undefined;
-  for (let ahead = later.length - 1; ahead >= 0; ahead--) {
-    const onward = support ? multiplied(support, later[ahead]) : later[ahead];
-    support = [];
-    for (const row of transitions) {
+/** Gives each of these windows, which follow each other, its chances in the light of the rest. */
+export function lookBack({ transitions }: Smoothing, windows: Estimate[]): void {
+  // On the way back, `chances` first holds how well each label explains the later windows.
+  windows[windows.length - 1].chances.fill(1);
+  for (let at = windows.length - 1; at >= 0; at--) {
+    const { evidence, belief, chances } = windows[at];
+    for (let from = 0; at > 0 && from < chances.length; from++) {
+      const row = transitions[from];
       let total = 0;
-      for (let to = 0; to < row.length; to++) total += row[to] * onward[to];
-      support.push(total);
+      for (let to = 0; to < row.length; to++) total += row[to] * chances[to] * evidence[to];
+      windows[at - 1].chances[from] = total;
     }
+    for (let label = 0; label < chances.length; label++) chances[label] *= belief[label];
+    normalise(chances);
   }
-  return support ? normalised(multiplied(support, belief)) : belief;
 }
 
-/** The beliefs that the classifier would come to for windows that follow each other, all at once. */
+/** The chances that the classifier would come to for windows that follow each other, all at once. */
 export function smoothedRun(smoothing: Smoothing, probabilities: Array<ArrayLike<number>>): number[][] {
-  const evidence = probabilities.map((each) => evidenceOf(smoothing, each));
-  let belief: number[] | undefined;
-  return evidence.map((own, i) => {
-    belief = nextBelief(smoothing, belief, own);
-    return hindsight(smoothing, belief, evidence.slice(i + 1, i + 1 + LATER_WINDOWS));
+  const windows = probabilities.map(({ length }) => emptyEstimate(length));
+  windows.forEach((window, i) => believe(smoothing, windows[i - 1]?.belief, probabilities[i], window));
+  return windows.map(({ chances }, i) => {
+    lookBack(smoothing, windows.slice(i, i + 1 + LATER_WINDOWS));
+    return chances;
   });
 }
 
@@ -74,15 +85,8 @@ export function confidenceIn(belief: number[], sharpness: number): number {
   return 1 / total;
 }
 
-// These two work in place.
-
-function multiplied(values: number[], factors: number[]): number[] {
-  for (let i = 0; i < values.length; i++) values[i] *= factors[i];
-  return values;
-}
-
-function normalised(values: number[]): number[] {
-  const total = sum(values);
+function normalise(values: number[]): void {
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += values[i];
   for (let i = 0; i < values.length; i++) values[i] /= total;
-  return values;
 }

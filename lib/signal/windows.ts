@@ -1,13 +1,19 @@
 import type { Series, Window } from '../../schemas/records.ts';
 import { hopMs, windowMs, type Stream } from '../models/profile.ts';
-import { newPool } from './floats.ts';
+import { pooled } from './floats.ts';
 import { resample } from './resample.ts';
 import { firstFrom } from './series.ts';
 
 export type Cut = Pick<Window, 'start' | 'end' | 'missing' | 'waveform'>;
 
-/** A stream's readings in time order: one series for each of its sensors, or none where it is absent. */
-export type Tracks = ReadonlyArray<Series | undefined>;
+/** One sensor's readings in time order. */
+export interface Track extends Series {
+  /** How many there are, where its arrays have room for more. */
+  rows?: number;
+}
+
+/** One for each of a stream's sensors, or none where it is absent. */
+export type Tracks = ReadonlyArray<Track | undefined>;
 
 /** The readings that bracket a window, and the longest silence between them. */
 export interface Cover {
@@ -19,9 +25,6 @@ export interface Cover {
 /** Times that went through decimal text miss the grid by a little. */
 const SLACK_MS = 0.5;
 
-/** They wait some seconds for their labels. */
-const waveforms = newPool();
-
 /** A sensor that is set to the lowest rate may run a little under it. */
 export const RATE_SLACK = 0.95;
 
@@ -29,13 +32,13 @@ export const RATE_SLACK = 0.95;
 export const spanMs = (stream: Stream): number => ((stream.windowSamples - 1) * 1000) / stream.rateHz;
 
 /** How a sensor covers the window numbered `index` on the grid; not at all across a gap, or when it is too slow. */
-export function coverOf(stream: Stream, track: Series | undefined, index: number): Cover | undefined {
+function coverOf(stream: Stream, track: Track | undefined, index: number): Cover | undefined {
   if (!track) return undefined;
-  const { times } = track;
+  const { times, rows = times.length } = track;
   const start = index * hopMs(stream);
-  const first = firstFrom(times, start + SLACK_MS) - 1;
-  const last = Math.max(first, firstFrom(times, start + spanMs(stream) - SLACK_MS));
-  if (first < 0 || last === times.length) return undefined;
+  const first = firstFrom(times, start + SLACK_MS, rows) - 1;
+  const last = Math.max(first, firstFrom(times, start + spanMs(stream) - SLACK_MS, rows));
+  if (first < 0 || last === rows) return undefined;
 
   let longestSilenceMs = 0;
   for (let i = first; i < last; i++) {
@@ -49,12 +52,12 @@ export function coverOf(stream: Stream, track: Series | undefined, index: number
 }
 
 /** The numbers of the windows that the first sensor's gapless runs reach across, in order. */
-export function windowIndexes(stream: Stream, { times }: Series): number[] {
+export function windowIndexes(stream: Stream, { times, rows = times.length }: Track): number[] {
   const { maxGapMs } = stream;
   const hop = hopMs(stream);
   const indexes: number[] = [];
-  for (let first = 0, last = 0; first < times.length; first = ++last) {
-    while (last + 1 < times.length && times[last + 1] - times[last] <= maxGapMs) last++;
+  for (let first = 0, last = 0; first < rows; first = ++last) {
+    while (last + 1 < rows && times[last + 1] - times[last] <= maxGapMs) last++;
     const final = Math.floor((times[last] - spanMs(stream) + SLACK_MS) / hop);
     // Adding 0 turns -0 into 0.
     for (let index = Math.ceil((times[first] - SLACK_MS) / hop) + 0; index <= final; index++)
@@ -82,7 +85,7 @@ export function cutWindow(
   const width = stream.sensors.reduce((sum, sensor) => sum + sensor.channels.length, 0);
   const rows = stream.windowSamples;
   const start = index * hopMs(stream);
-  const target = { values: waveforms(Float32Array, rows * width), rows, width, column: 0 };
+  const target = { values: pooled(Float32Array, rows * width), rows, width, column: 0 };
   const missing: string[] = [];
   stream.sensors.forEach(({ channels }, s) => {
     const cover = covers[s];

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TOPICS, type Log } from '../../lib/log/log.ts';
 import { packagePath } from '../../lib/package.ts';
@@ -8,25 +9,18 @@ import { Refusal } from '../../lib/refusal.ts';
 import { startProcess, type Running } from '../../lib/runtime/process.ts';
 import { newToken } from '../../lib/runtime/registry.ts';
 import { readSettings, type Settings } from '../../lib/runtime/settings.ts';
-import { MINUTE, SECOND } from '../../lib/time.ts';
+import { SECOND } from '../../lib/time.ts';
 import { loadServices, SERVICE_NAMES } from '../../services/index.ts';
+import { PATIENCE_MS, send, until } from '../stack/client.ts';
 import { answersHttp, freePort, Server } from '../stack/server.ts';
 
 /** Stands for every service, in one process. */
 export const EMBEDDED = 'embedded';
-const PATIENCE_MS = 5 * MINUTE;
 
 export interface Instance {
   service: string;
   url: string;
   server: Server;
-}
-
-/** Waits for a condition, and fails the run if it never comes. */
-export async function until(what: string, holds: () => boolean | Promise<boolean>): Promise<void> {
-  for (const deadline = Date.now() + PATIENCE_MS; !(await holds()); await sleep(250)) {
-    if (Date.now() > deadline) throw new Refusal(`Gave up waiting until ${what}.`);
-  }
 }
 
 export const drained = (log: Log) =>
@@ -115,18 +109,15 @@ export class Deployment {
     return this.instances.filter((instance) => instance.service === (this.embedded ? EMBEDDED : service));
   }
 
-  /** One try at any instance, as behind a load balancer. Status 0 says that no answer came. */
+  /** One try at any instance, as behind a load balancer. A body of text is a recording. Status 0 says that no answer came. */
   async attempt(method: string, path: string, body?: unknown, token = this.settings.adminToken) {
     const instances = this.of(path === '/v1/samples' ? 'ingest' : 'api');
-    const type = body instanceof Blob ? body.type : body !== undefined && 'application/json';
+    const type = typeof body === 'string' ? 'text/csv' : body !== undefined && 'application/json';
+    const headers = { authorization: `Bearer ${token}`, ...(type && { 'content-type': type }) };
     try {
-      const response = await fetch(instances[Math.floor(Math.random() * instances.length)].url + path, {
-        method,
-        headers: { authorization: `Bearer ${token}`, ...(type && { 'content-type': type }) },
-        body: body instanceof Blob ? body : JSON.stringify(body),
-        signal: AbortSignal.timeout(MINUTE),
-      });
-      return { status: response.status, text: await response.text() };
+      const { url } = instances[Math.floor(Math.random() * instances.length)];
+      const answer = await send(url + path, { method, headers }, typeof body === 'string' ? body : JSON.stringify(body));
+      return { status: answer.statusCode!, text: await text(answer) };
     } catch {
       return { status: 0, text: '' };
     }
@@ -135,14 +126,14 @@ export class Deployment {
   /** Tries until a route succeeds, as a careful client does. No fault is a reason for a 4xx but 429. */
   async call<Answer>(...request: Parameters<Deployment['attempt']>): Promise<Answer> {
     for (let deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(SECOND)) {
-      const { status, text } = await this.attempt(...request);
+      const { status, text: answer } = await this.attempt(...request);
       if (status === 429 || status === 503) {
         this.refusals++;
         // An overloaded server may put a device off for as long as the overload lasts.
         deadline = Date.now() + PATIENCE_MS;
       } else if (status >= 400 && status < 500)
-        throw new Refusal(`${request[1]} answered ${status}: ${text}`);
-      else if (status > 0 && status < 400) return text && JSON.parse(text);
+        throw new Refusal(`${request[1]} answered ${status}: ${answer}`);
+      else if (status > 0 && status < 400) return answer && JSON.parse(answer);
     }
     throw new Refusal(`Gave up waiting until ${request[1]} succeeds.`);
   }

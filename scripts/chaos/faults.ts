@@ -7,9 +7,10 @@ import { openLog } from '../../lib/runtime/process.ts';
 import { entryOf } from '../../lib/runtime/records.ts';
 import { cradle, Outing } from '../../lib/simulate/index.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../lib/time.ts';
+import { until } from '../stack/client.ts';
 import { onPath, run } from '../stack/fetch.ts';
 import { answersHttp, type Server } from '../stack/server.ts';
-import { until, type Deployment, type Instance } from './deployment.ts';
+import type { Deployment, Instance } from './deployment.ts';
 import type { Fleet } from './fleet.ts';
 import type { Receiver } from './receiver.ts';
 

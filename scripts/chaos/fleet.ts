@@ -3,7 +3,8 @@ import { sum } from '../../lib/learn/statistics/summary.ts';
 import type { Random } from '../../lib/random.ts';
 import type { Chunk } from '../../lib/recordings/recording.ts';
 import { csvOf, liveBodies, Outing } from '../../lib/simulate/index.ts';
-import { until, type Deployment } from './deployment.ts';
+import { until } from '../stack/client.ts';
+import type { Deployment } from './deployment.ts';
 
 /** The share of requests that a device sends twice, as if the answer had been lost. */
 const REPEATED = 0.03;
@@ -35,7 +36,7 @@ export class Fleet {
     const credentials = await deployment.call<Credentials>('POST', `/v1/users/${user}/devices`, { profile });
     if (owner) {
       const walk = csvOf(new Outing(owner.person, 0, [['walk', 60]]).record(owner));
-      await deployment.call('POST', `/v1/users/${user}/enrolment`, new Blob([walk], { type: 'text/csv' }));
+      await deployment.call('POST', `/v1/users/${user}/enrolment`, walk);
     }
     if (watched) this.users.push(user);
     const streaming = this.#stream(credentials, member.stream(start));

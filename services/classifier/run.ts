@@ -1,24 +1,19 @@
 import { argmax } from '../../lib/learn/statistics/summary.ts';
-import { verdictOf, type Model } from '../../lib/models/model.ts';
+import { verdictOf, type Labelled, type Model } from '../../lib/models/model.ts';
 import {
+  believe,
   confidenceIn,
-  evidenceOf,
-  hindsight,
+  emptyEstimate,
   LATER_WINDOWS,
-  nextBelief,
+  lookBack,
+  type Estimate,
 } from '../../lib/models/smoothing.ts';
+import { pooled } from '../../lib/signal/floats.ts';
 import type { Features } from '../../schemas/records.ts';
 import type { OpenBout } from './bout.ts';
 
 /** A window that waits for later ones, with the label that it gets if none comes. */
-export interface Waiting extends Pick<Features, 'start' | 'end' | 'missing' | 'waveform'> {
-  evidence: number[];
-  /** From this window and all before it. */
-  belief: number[];
-  /** From the later ones too. */
-  chances: number[];
-  label: string;
-  confidence: number;
+export interface Waiting extends Estimate, Labelled, Pick<Features, 'missing'> {
   /** The stride of the window before, where that had the same label, and how many hops ago it was timed. */
   stride: { seconds: number; age: number } | undefined;
 }
@@ -31,6 +26,7 @@ export interface Run {
   /** The log's time at its first window, and the one at which it closes unless another comes. */
   began: number;
   due: number;
+  /** In its newest window. */
   belief?: number[];
   waiting: Waiting[];
   /** The part of a step that is not counted yet. */
@@ -40,6 +36,27 @@ export interface Run {
   memory?: object;
 }
 
+/** The window that was taken last. The next moves into it: new ones live long enough to bring on full collections. */
+let vacant: Waiting | undefined;
+
+function placeFor(values: number, labels: number): Waiting {
+  const fits = vacant?.waveform.length === values && vacant.chances.length === labels;
+  const place = fits
+    ? vacant!
+    : {
+        start: 0,
+        end: 0,
+        missing: [],
+        waveform: new Float32Array(values),
+        label: '',
+        confidence: 0,
+        stride: undefined,
+        ...emptyEstimate(labels),
+      };
+  vacant = undefined;
+  return place;
+}
+
 /** Adds a window, and labels the waiting ones anew in its light. */
 export function extend(
   run: Run,
@@ -47,40 +64,34 @@ export function extend(
   probabilities: Float32Array,
   { profile, smoothing }: Model,
 ): void {
-  const { start, end, missing, waveform } = window;
+  const added = placeFor(window.waveform.length, smoothing ? probabilities.length : 0);
   const { label, confidence } = verdictOf(profile, probabilities);
-  const evidence = smoothing ? evidenceOf(smoothing, probabilities) : [];
-  const belief = smoothing ? (run.belief = nextBelief(smoothing, run.belief, evidence)) : [];
-  run.waiting.push({
-    start,
-    end,
-    missing,
-    waveform,
-    evidence,
-    belief,
-    chances: belief,
-    label,
-    confidence,
-    stride: undefined,
-  });
+  added.start = window.start;
+  added.end = window.end;
+  added.missing = window.missing;
+  added.waveform.set(window.waveform);
+  added.label = label;
+  added.confidence = confidence;
+  added.stride = undefined;
+  run.waiting.push(added);
   run.next++;
   if (!smoothing) return;
 
-  const later = run.waiting.map((waiting) => waiting.evidence);
-  for (const waiting of run.waiting) {
-    later.shift();
-    waiting.chances = hindsight(smoothing, waiting.belief, later);
-    waiting.label = profile.labels[argmax(waiting.chances)];
-  }
+  believe(smoothing, run.belief, probabilities, added);
+  const belief = (run.belief ??= []);
+  added.belief.forEach((share, i) => (belief[i] = share));
+  lookBack(smoothing, run.waiting);
+  for (const waiting of run.waiting) waiting.label = profile.labels[argmax(waiting.chances)];
 }
 
 /** Takes the first waiting window out of the run. */
-export function takeFirst({ waiting }: Run, { smoothing }: Model): Waiting {
-  const first = waiting.shift()!;
+export function takeFirst({ waiting }: Run, { smoothing }: Model): Labelled & Pick<Features, 'missing'> {
+  const { start, end, missing, label, chances, confidence: own } = (vacant = waiting.shift()!);
+  const waveform = pooled(Float32Array, vacant.waveform.length);
+  waveform.set(vacant.waveform);
   // A run that an earlier model left behind may have no chances.
-  if (smoothing && first.chances.length > 0)
-    first.confidence = confidenceIn(first.chances, smoothing.sharpness);
-  return first;
+  const confidence = smoothing && chances.length > 0 ? confidenceIn(chances, smoothing.sharpness) : own;
+  return { start, end, missing, waveform, label, confidence };
 }
 
 /** Whether the first waiting window has all the later ones that it may use. */

@@ -11,7 +11,7 @@ import {
 } from '../../lib/signal/windows.ts';
 import { BACKLOG_MS, DAY, SECOND } from '../../lib/time.ts';
 import type { Series } from '../../schemas/records.ts';
-import { extended, without } from './track.ts';
+import { emptyTrack, extend, remove, type Track } from './track.ts';
 
 /** How long, in log time, a window waits for a batch or a sensor that seems to be on its way. */
 export const LATENESS_MS = 3 * SECOND;
@@ -26,22 +26,24 @@ const SPARE_ROWS = 1000;
 
 /** One device's readings that may yet become part of a window. */
 export interface Buffered {
-  tracks: Array<Series | undefined>;
+  tracks: Array<Track | undefined>;
   /** The windows already sent, by their number on the grid. None is sent twice, so repeats never count. */
   cut: Ranges;
-  /** Since when each window that could be cut has been waiting. */
-  waiting: Map<number, number>;
+  /** Since when each window that could be cut has been waiting, if any has. */
+  waiting: Map<number, number> | undefined;
   /** Where recent batches ended, newest first: the live edge, and any backlog being uploaded. */
   places: number[];
 }
 
-export const emptyBuffer = (): Buffered => ({ tracks: [], cut: [], waiting: new Map(), places: [] });
+export const emptyBuffer = (): Buffered => ({ tracks: [], cut: [], waiting: undefined, places: [] });
 
 export function append(buffer: Buffered, sensor: number, series: Series): void {
-  buffer.tracks[sensor] = extended(buffer.tracks[sensor], series);
+  extend((buffer.tracks[sensor] ??= emptyTrack(series.channels)), series);
   const place = series.times[series.times.length - 1];
-  const others = buffer.places.filter((other) => Math.abs(other - place) > REACH_MS);
-  buffer.places = [place, ...others].slice(0, MAX_PLACES);
+  const { places } = buffer;
+  const isFar = (other: number) => Math.abs(other - place) > REACH_MS;
+  if (places.length === 1 && !isFar(places[0])) places[0] = place;
+  else buffer.places = [place, ...places.filter(isFar)].slice(0, MAX_PLACES);
 }
 
 /**
@@ -52,12 +54,12 @@ export function append(buffer: Buffered, sensor: number, series: Series): void {
 export function takeWindows(buffer: Buffered, stream: Stream, now: number): Cut[] {
   const { tracks, cut, places } = buffer;
   const windows: Cut[] = [];
-  const waiting = new Map<number, number>();
+  let waiting: Buffered['waiting'];
   for (const index of tracks[0] ? windowIndexes(stream, tracks[0]) : []) {
     const covers = includes(cut, index) ? undefined : coversOf(stream, tracks, index);
     if (!covers) continue;
     const start = index * hopMs(stream);
-    const since = buffer.waiting.get(index) ?? now;
+    const since = buffer.waiting?.get(index) ?? now;
     const ready =
       (includes(cut, index - 1) && covers.every((cover, s) => isWhole(stream, tracks[s], cover, start))) ||
       now >= since + LATENESS_MS ||
@@ -66,7 +68,7 @@ export function takeWindows(buffer: Buffered, stream: Stream, now: number): Cut[
       windows.push(cutWindow(stream, tracks, index, covers));
       add(cut, index);
     } else {
-      waiting.set(index, since);
+      (waiting ??= new Map()).set(index, since);
     }
   }
   buffer.waiting = waiting;
@@ -75,16 +77,13 @@ export function takeWindows(buffer: Buffered, stream: Stream, now: number): Cut[
 }
 
 /** Whether no more of this sensor is to be expected: it has no hole in the window, or is silent all around it. */
-function isWhole(
-  stream: Stream,
-  track: Series | undefined,
-  cover: Cover | undefined,
-  start: number,
-): boolean {
+function isWhole(stream: Stream, track: Track | undefined, cover: Cover | undefined, start: number): boolean {
   if (cover) return cover.longestSilenceMs <= 1500 / stream.minRateHz;
   if (!track) return true;
   const length = windowMs(stream);
-  return firstFrom(track.times, start - length) === firstFrom(track.times, start + length);
+  return (
+    firstFrom(track.times, start - length, track.rows) === firstFrom(track.times, start + length, track.rows)
+  );
 }
 
 function forgetUsed(buffer: Buffered, stream: Stream): void {
@@ -97,10 +96,11 @@ function forgetUsed(buffer: Buffered, stream: Stream): void {
     from: (from - 1) * hop + spanMs(stream) + stream.maxGapMs + 1,
     to: to * hop - stream.maxGapMs - 1,
   }));
-  buffer.tracks = buffer.tracks.map((track) => {
-    const rest = track && without(track, used);
-    return rest && rest.times.length > SPARE_ROWS ? without(rest, outOfReach(places, stream)) : rest;
-  });
+  for (const track of buffer.tracks) {
+    if (!track) continue;
+    remove(track, used);
+    if (track.rows > SPARE_ROWS) remove(track, outOfReach(places, stream));
+  }
 }
 
 function outOfReach(places: number[], stream: Stream): Ranges {

@@ -40,10 +40,7 @@ export function windowingStage(models: Models): Stage<Value> {
       });
     }
     const { waiting } = buffer;
-    context.state.wakeAt(
-      key,
-      waiting.size > 0 ? Math.min(...waiting.values()) + LATENESS_MS : now + MEMORY_MS,
-    );
+    context.state.wakeAt(key, waiting ? Math.min(...waiting.values()) + LATENESS_MS : now + MEMORY_MS);
   }
 
   return {
@@ -65,7 +62,7 @@ export function windowingStage(models: Models): Stage<Value> {
           return;
         }
         const state = known ?? { user, device, profile, enrolment, buffer: emptyBuffer() };
-        context.state.set(key, state);
+        if (!known) context.state.set(key, state);
         series.forEach(
           (readings, i) => readings.times.length > 0 && append(state.buffer, sensors[i], readings),
         );
@@ -87,7 +84,7 @@ export function windowingStage(models: Models): Stage<Value> {
     },
     wake(key, context) {
       const state = context.state.get(key)!;
-      if (state !== 'revoked' && state.buffer.waiting.size > 0) sendReady(key, state, context);
+      if (state !== 'revoked' && state.buffer.waiting) sendReady(key, state, context);
       else context.state.delete(key);
     },
   };

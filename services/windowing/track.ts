@@ -2,54 +2,62 @@ import type { Ranges } from '../../lib/ranges.ts';
 import { firstFrom, ordered, sliceRows } from '../../lib/signal/series.ts';
 import type { Series } from '../../schemas/records.ts';
 
-// A track is one sensor's readings that wait for a window. A live one is written over in place, so each of
-// these functions uses up the track that it is given.
+/**
+ * One sensor's readings that wait for a window. It changes in place: whatever is made anew for each batch lives
+ * long enough to burden the collector.
+ */
+export interface Track extends Series {
+  rows: number;
+}
 
-/** Memory that was made here, which nothing else refers to. A restored track lies in its checkpoint's. */
-const own = new WeakSet<ArrayBufferLike>();
+/** Room that is left over beyond this is given back, as after a backlog. */
+const MOST_SPARE_ROWS = 256;
 
-/** What is left of a larger track is copied, so that a backlog's memory is given back. */
-const MOST_KEPT_ROWS = 512;
+export const emptyTrack = (channels: string[]): Track => ({
+  channels,
+  rows: 0,
+  times: new Float64Array(0),
+  values: new Float32Array(0),
+});
 
-/** The track with more readings, in order of time. */
-export function extended(track: Series | undefined, more: Series): Series {
-  const { channels } = more;
-  const held = track?.times.length ?? 0;
+/** Adds readings, in order of time. Of two with the same time, the earlier to come stays. */
+export function extend(track: Track, more: Series): void {
+  const held = track.rows;
   const rows = held + more.times.length;
-  const times = new Float64Array(roomFor(track?.times, rows * 8), 0, rows);
-  const values = new Float32Array(
-    roomFor(track?.values, rows * channels.length * 4),
-    0,
-    rows * channels.length,
-  );
-  if (track && times.buffer !== track.times.buffer) times.set(track.times);
-  if (track && values.buffer !== track.values.buffer) values.set(track.values);
+  if (rows > track.times.length) resize(track, rows);
+  const { times, values } = track;
   times.set(more.times, held);
-  values.set(more.values, held * channels.length);
-  return ordered({ channels, times, values });
+  values.set(more.values, held * track.channels.length);
+  track.rows = rows;
+
+  let rising = Math.max(1, held);
+  while (rising < rows && times[rising - 1] < times[rising]) rising++;
+  if (rising === rows) return;
+  const sorted = ordered(sliceRows(track, 0, rows));
+  Object.assign(track, sorted, { rows: sorted.times.length });
 }
 
-function roomFor(old: Float32Array | Float64Array | undefined, bytes: number): ArrayBufferLike {
-  if (old && old.buffer.byteLength >= bytes && own.has(old.buffer)) return old.buffer;
-  const room = new ArrayBuffer(Math.ceil(bytes * 1.25));
-  own.add(room);
-  return room;
-}
-
-/** The track less its readings in these sorted spans of time. */
-export function without(track: Series, spans: Ranges): Series {
-  const { channels, times, values } = track;
-  const width = channels.length;
-  let rows = times.length;
+/** Removes the readings in these sorted spans of time. */
+export function remove(track: Track, spans: Ranges): void {
+  const { times, values } = track;
+  const width = track.channels.length;
   for (const span of spans) {
-    const from = firstFrom(times, span.from, rows);
-    const to = firstFrom(times, span.to, rows);
+    const from = firstFrom(times, span.from, track.rows);
+    const to = firstFrom(times, span.to, track.rows);
     if (from >= to) continue;
-    times.copyWithin(from, to, rows);
-    values.copyWithin(from * width, to * width, rows * width);
-    rows -= to - from;
+    times.copyWithin(from, to, track.rows);
+    values.copyWithin(from * width, to * width, track.rows * width);
+    track.rows -= to - from;
   }
-  if (rows === times.length) return track;
-  if (times.length > MOST_KEPT_ROWS) return sliceRows(track, 0, rows);
-  return { channels, times: times.subarray(0, rows), values: values.subarray(0, rows * width) };
+  if (times.length - track.rows > MOST_SPARE_ROWS) resize(track, track.rows);
+}
+
+function resize(track: Track, rows: number): void {
+  const { times, values } = track;
+  const width = track.channels.length;
+  const room = rows + (rows >> 4);
+  track.times = new Float64Array(room);
+  track.values = new Float32Array(room * width);
+  track.times.set(times.subarray(0, track.rows));
+  track.values.set(values.subarray(0, track.rows * width));
 }

@@ -5,7 +5,7 @@ import { SECOND } from '../../time.ts';
 import type { NewEntry, Topic } from '../log.ts';
 import { persist, type Connections } from './client.ts';
 import { byTopic, leaderOf } from './fetch.ts';
-import { messageOfEntry, REQUEST_BYTES, sizeOf } from './messages.ts';
+import { BATCH_BYTES, messageOfEntry, REQUEST_BYTES, sizeOf } from './messages.ts';
 import { MAX_RECORD_BYTES, type Topics } from './topics.ts';
 
 /** One partition's messages that are not acknowledged yet. */
@@ -99,12 +99,13 @@ export class Appender {
   }
 }
 
-/** The first messages of the queues, up to the one that fills a request. */
+/** The first messages of the queues, until each has filled a batch, or all a request. */
 function nextRequest(queues: Queue[]): Array<Queue & { queue: Queue }> {
   let bytes = 0;
   return queues.flatMap((queue) => {
+    const full = Math.min(REQUEST_BYTES, bytes + BATCH_BYTES);
     let count = 0;
-    while (count < queue.messages.length && bytes < REQUEST_BYTES) bytes += sizeOf(queue.messages[count++]);
+    while (count < queue.messages.length && bytes < full) bytes += sizeOf(queue.messages[count++]);
     return count > 0 ? { ...queue, messages: queue.messages.slice(0, count), queue } : [];
   });
 }

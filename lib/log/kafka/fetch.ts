@@ -1,6 +1,7 @@
 import type { Cluster, KafkaMessage } from 'kafkajs';
 import { persist, type Connections } from './client.ts';
 import { withoutAborted } from './kafkajs.ts';
+import { BATCH_BYTES } from './messages.ts';
 
 const READ_COMMITTED = 1;
 
@@ -44,7 +45,10 @@ export function byTopic<Item extends { topic: string }, Part>(items: Item[], par
   }));
 }
 
-/** Reads on from positions that one broker leads. Waits up to `waitMs` while there is nothing. */
+/**
+ * Reads on from positions that one broker leads. Waits up to `waitMs` while there is nothing. A larger batch than
+ * ours comes only if no position before its own has anything.
+ */
 export async function fetchFrom(cluster: Cluster, positions: Position[], waitMs: number): Promise<Fetched[]> {
   const broker = await cluster.findBroker({ nodeId: String(leaderOf(cluster, positions[0])) });
   const { responses }: { responses: Array<{ topicName: string; partitions: PartitionAnswer[] }> } =
@@ -56,7 +60,7 @@ export async function fetchFrom(cluster: Cluster, positions: Position[], waitMs:
       topics: byTopic(positions, ({ partition, offset }) => ({
         partition,
         fetchOffset: String(offset),
-        maxBytes: 1 << 20,
+        maxBytes: 1.25 * BATCH_BYTES,
       })),
     });
   return positions.map(({ topic, partition, offset }) => {

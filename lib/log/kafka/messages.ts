@@ -46,6 +46,8 @@ export function sizeOf({ key, value }: Message): number {
 
 /** kafkajs does not split a request that is too large. */
 export const REQUEST_BYTES = 1 << 20;
+/** Of one partition. Records that are in hand for longer outlive the young generation, and cost a fifth more. */
+export const BATCH_BYTES = 256 << 10;
 
 /** The messages in order, in parts that fit a request. The count is limited too: kafkajs groups them in quadratic time. */
 export function* inRequests(messages: Message[]): Generator<Message[]> {
