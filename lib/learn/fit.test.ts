@@ -9,7 +9,7 @@ import { fitForest, fitTree } from './learners/forest.ts';
 import { pack, unpack } from './pack.ts';
 import { errorsOf } from './statistics/errors.ts';
 import { mean, range } from './statistics/summary.ts';
-import { printTree } from './trees/tree.ts';
+import { LEAF, printTree } from './trees/tree.ts';
 
 const { data } = reference;
 const layout = { names: ['a', 'b', 'c', 'd', 'e', 'f'], parents: data.parents };
@@ -102,6 +102,32 @@ describe('trees', () => {
     expect(printTree(tree, ['dose', 'noise'], ['low', 'high'])).toMatch(
       /^dose ≤ 3.5\n {2}→ low \(\d\d%\)\ndose > 3.5\n {2}→ high \(\d\d%\)$/,
     );
+  });
+
+  describe.each(['forest', 'extra-trees'] as const)('%s on enough rows to be sampled', (kind) => {
+    const random = new Random(1);
+    // The first input parts two classes, and only the last finds the three rows of a third.
+    const inputs = range(6000).map((row) => [random.next(), random.next(), Number(row % 2000 === 7)]);
+    const targets = inputs.map(([dose, , rare]) => (rare ? 2 : Number(dose > 0.3)));
+    const examples = { inputs, targets, classes: 3 };
+    const settings = { kind, trees: 1, candidates: 3, bootstrap: false };
+
+    test('still fits every row', async () => {
+      const outputs = await predict(await fitForest(examples, settings, random), examples);
+      expect(outputs.filter((own, row) => own[targets[row]] !== 1)).toEqual([]);
+    });
+
+    test('keeps its leaves to their least size', async () => {
+      const [tree] = (await fitForest(examples, { ...settings, minLeaf: 200 }, random)).trees;
+      const sizes = (node: number, rows: number[][]): number[] => {
+        if (tree.columns[node] === LEAF) return [rows.length];
+        const side = (left: boolean) =>
+          rows.filter((row) => Math.fround(row[tree.columns[node]]) <= tree.thresholds[node] === left);
+        return [...sizes(node + 1, side(true)), ...sizes(tree.links[node], side(false))];
+      };
+      expect(tree.columns.length).toBeGreaterThan(1);
+      expect(Math.min(...sizes(0, inputs))).toBeGreaterThanOrEqual(200);
+    });
   });
 
   test('a forest is the same on any number of threads', async () => {

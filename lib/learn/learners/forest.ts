@@ -52,7 +52,7 @@ export function fitTree(
   const grow = (part: Examples) => {
     const columns = columnsOf(part);
     const growing = { columns, bins: binsOf(columns), candidates: columns.width, minLeaf, maxDepth };
-    return growTrees({ ...growing, bootstrap: false }, [random.below(2 ** 32)])[0];
+    return growTrees({ ...growing, bootstrap: false, sampling: false }, [random.below(2 ** 32)])[0];
   };
   const whole = grow(examples);
   strength ??= strengthByValidation(whole, examples, grow, random);
@@ -71,7 +71,15 @@ export async function fitForest(
   const candidates =
     settings.candidates ?? Math.max(1, Math.floor(examples.classes ? Math.sqrt(width) : width / 3));
   const bins = kind === 'forest' ? binsOf(columns) : undefined;
-  const growing: Growing = { columns, bins, candidates, minLeaf, maxDepth, bootstrap };
+  const growing: Growing = {
+    columns,
+    bins,
+    candidates,
+    minLeaf,
+    maxDepth,
+    bootstrap,
+    sampling: examples.classes > 1,
+  };
 
   const threads =
     settings.threads ??
