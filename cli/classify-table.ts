@@ -2,6 +2,7 @@ import { percent, textTable } from '../lib/learn/statistics/print.ts';
 import { range } from '../lib/learn/statistics/summary.ts';
 import { verdictOf, type DeclaredModel } from '../lib/models/model.ts';
 import { hopMs, isRowwise, windowMs } from '../lib/models/profile.ts';
+import { CHUNK_MS } from '../lib/recordings/recording.ts';
 import { Refusal } from '../lib/refusal.ts';
 import { sliceRows } from '../lib/signal/series.ts';
 import { SECOND } from '../lib/time.ts';
@@ -27,8 +28,6 @@ interface Line {
   confidence: number;
   cue?: string;
 }
-
-const CHUNK_ROWS = 500;
 
 /** What `classify` prints for one file and a model that the workbench trained. */
 export async function classifyTable(file: string, model: DeclaredModel, options: Options): Promise<string> {
@@ -84,11 +83,12 @@ async function rowLines(table: Table, model: DeclaredModel): Promise<Line[]> {
 async function windowLines(table: Table, model: DeclaredModel, options: Options): Promise<Line[]> {
   const { profile } = model;
   const lines: Line[] = [];
+  const chunkRows = Math.max(1, Math.floor((profile.minRateHz * CHUNK_MS) / SECOND));
   let windows = 0;
   for (const { person, series } of recordingsOf(table, profile)) {
     const [first] = series.times;
-    const chunks = range(Math.ceil(series.times.length / CHUNK_ROWS)).map((i) => [
-      sliceRows(series, i * CHUNK_ROWS, (i + 1) * CHUNK_ROWS),
+    const chunks = range(Math.ceil(series.times.length / chunkRows)).map((i) => [
+      sliceRows(series, i * chunkRows, (i + 1) * chunkRows),
     ]);
     const own: Line[] = [];
     await runLabelling(model, chunks, (record) => {

@@ -42,6 +42,25 @@ describe('classify', () => {
     },
   );
 
+  test('smooths a slow recording throughout, as if it had come live', async () => {
+    const outing = new Outing(5, 0, [
+      ['walk', 45],
+      ['run', 30],
+      ['still', 30],
+    ]);
+    const live: Activity[] = [];
+    await labelRecording(await loadShippedModel('phone'), outing.record({ rateHz: 20 }), (window) =>
+      live.push(window),
+    );
+    const lines = await linesOf(fileOf(outing, { rateHz: 20 }));
+    expect(lines.map(({ label, steps }) => [label, steps])).toEqual(
+      live.map(({ label, steps }) => [label, steps]),
+    );
+    expect(lines.map(({ confidence }) => confidence)).toEqual(
+      live.map(({ confidence }) => expect.closeTo(confidence, 3)),
+    );
+  });
+
   test('refuses a slow stream with its rate, and a short one with its length', async () => {
     await expect(classify([fileOf(walk, { rateHz: 10 })], {})).rejects.toThrow('10 Hz');
     await expect(classify([fileOf(new Outing(5, 0, [['walk', 2]]))], {})).rejects.toThrow('spans 1.98 s');

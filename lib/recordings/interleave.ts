@@ -2,6 +2,7 @@ import type { Series } from '../../schemas/records.ts';
 import { Refusal } from '../refusal.ts';
 import { concatRows, firstFrom, ordered, sliceRows } from '../signal/series.ts';
 import { DAY } from '../time.ts';
+import { CHUNK_MS } from './recording.ts';
 
 /** One file's batches. Each holds a series for the same sensors, in the same order. */
 export type Feed = AsyncIterable<Series[]>;
@@ -35,7 +36,9 @@ export async function* interleave(feeds: Feed[]): AsyncGenerator<Series[]> {
     const all = files.flatMap((file) => file.waiting);
     if (!all.some(rowsOf)) return;
     if (isFirst) checkOneClock(files.map(({ waiting }) => waiting));
-    const end = Math.min(...all.map(({ times }) => times[CHUNK_ROWS] ?? Infinity));
+    const end = Math.min(
+      ...all.map(({ times }) => Math.min(times[CHUNK_ROWS] ?? Infinity, (times[0] ?? Infinity) + CHUNK_MS)),
+    );
     yield all.map((series) => sliceRows(series, 0, firstFrom(series.times, end)));
     for (const file of files) {
       file.waiting = file.waiting.map((series) => sliceRows(series, firstFrom(series.times, end), Infinity));

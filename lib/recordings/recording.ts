@@ -5,3 +5,6 @@ import type { Series } from '../../schemas/records.ts';
  * each sensor that has readings in them. A recording is read as a stream of these, in time order.
  */
 export type Chunk = Series[];
+
+/** The most time in one chunk. Between longer ones, the stages would take the device to have gone quiet. */
+export const CHUNK_MS = 10_000;

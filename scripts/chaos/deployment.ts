@@ -116,7 +116,11 @@ export class Deployment {
     const headers = { authorization: `Bearer ${token}`, ...(type && { 'content-type': type }) };
     try {
       const { url } = instances[Math.floor(Math.random() * instances.length)];
-      const answer = await send(url + path, { method, headers }, typeof body === 'string' ? body : JSON.stringify(body));
+      const answer = await send(
+        url + path,
+        { method, headers },
+        typeof body === 'string' ? body : JSON.stringify(body),
+      );
       return { status: answer.statusCode!, text: await text(answer) };
     } catch {
       return { status: 0, text: '' };

@@ -17,7 +17,11 @@ export function send(url: string, options: RequestOptions, body?: string | Buffe
 }
 
 /** Waits for a condition, and fails the run if it never comes. */
-export async function until(what: string, holds: () => boolean | Promise<boolean>, everyMs = 250): Promise<void> {
+export async function until(
+  what: string,
+  holds: () => boolean | Promise<boolean>,
+  everyMs = 250,
+): Promise<void> {
   for (const deadline = Date.now() + PATIENCE_MS; !(await holds()); await sleep(everyMs)) {
     if (Date.now() > deadline) throw new Refusal(`Gave up waiting until ${what}.`);
   }

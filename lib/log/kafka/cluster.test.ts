@@ -60,11 +60,18 @@ describe.skipIf(noStack)('Kafka', () => {
   test('reads a large record while other partitions are never empty', async () => {
     const log = await open(readSettings({}, stackEnv()));
     const last = log.partitions - 1;
-    const entry = (partition, bytes) => ({ topic: 'windows' as const, key: '', value: Buffer.alloc(bytes), partition });
+    const entry = (partition, bytes) => ({
+      topic: 'windows' as const,
+      key: '',
+      value: Buffer.alloc(bytes),
+      partition,
+    });
     // Each of these takes a fetch.
     await log.append([...Array.from({ length: 40 }, () => entry(0, 300_000)), entry(last, 3 << 20)]);
     const partitions: number[] = [];
-    await log.follow(['windows'], 'oldest', (entries) => partitions.push(...entries.map(({ partition }) => partition)));
+    await log.follow(['windows'], 'oldest', (entries) =>
+      partitions.push(...entries.map(({ partition }) => partition)),
+    );
     await eventually(() => expect(partitions).toHaveLength(41));
     expect(partitions.indexOf(last)).toBeLessThanOrEqual(log.partitions);
   });
