@@ -19,12 +19,17 @@ export interface Deployment {
   servers: Server[];
 }
 
-const [WARM_UP_SECONDS, FULL_SECONDS, HALF_SECONDS] = [15, 20, 15];
+/** Latency is taken over a whole minute of the traces' grid, which has one burst of them and six checkpoints. */
+const [WARM_UP_SECONDS, FULL_SECONDS, HALF_SECONDS] = [15, 20, 62];
 
-const agent = new Agent({ keepAlive: true, maxSockets: 512 });
+/** By token: each phone keeps a connection of its own. */
+const agents = new Map<string, Agent>();
 
 async function open(url: string, token: string, body?: string | Buffer, type = 'application/json') {
   const headers = { authorization: `Bearer ${token}`, 'content-type': type };
+  const agent =
+    agents.get(token) ?? new Agent({ keepAlive: true, maxSockets: token === ADMIN_TOKEN ? Infinity : 1 });
+  agents.set(token, agent);
   const [answer] = await once(
     request(url, { agent, headers, method: body ? 'POST' : 'GET' }).end(body),
     'response',
@@ -71,6 +76,8 @@ export async function wholePath({ api, ingest, servers }: Deployment, devices: n
   const bodies = range(WARM_UP_SECONDS + FULL_SECONDS + HALF_SECONDS).map(() =>
     fleet.nextSecond().map((chunk) => Buffer.from(JSON.stringify(bodyOf(chunk)))),
   );
+
+  for (const token of tokens) await text(await open(`${ingest}/v1/profile`, token));
 
   const sentAt = new Map(fleet.users.map((user): [string, number[]] => [user, []]));
   const delays: number[][] = bodies.map(() => []);
