@@ -9,6 +9,7 @@ import type { Feed, LiveRecord } from './feed.ts';
 const NAMES = { Activity: 'activity', FraudScore: 'fraud-score', Alert: 'alert' } as const;
 /** Keeps proxies from closing a quiet stream, and bounds how long a revoked token goes on hearing. */
 const PULSE_MS = 5 * SECOND;
+const WRITE_LENGTH = 16 << 10;
 
 const oneOrMore = <Item extends z.ZodType>(item: Item) =>
   z
@@ -52,27 +53,34 @@ export function eventRoute(api: Api, feed: Feed): () => void {
       const reader = feed.open(request.headers['last-event-id']);
       let hasRoom = false;
       const stream = new Readable({ read: () => ((hasRoom = true), pump()) });
-      const send = (fields: string) => (hasRoom = stream.push(`id: ${reader.id()}\n${fields}\n`));
+      const eventOf = (fields: string) => `id: ${reader.id()}\n${fields}\n`;
+      const send = (events: string) => (hasRoom = stream.push(events));
 
-      function pump() {
-        for (let record; hasRoom && (record = reader.next());) {
-          if (record === 'gap') send('event: gap\ndata: {}\n');
+      /** As many new events as make one write. */
+      function gather(): string {
+        let events = '';
+        for (let record; events.length < WRITE_LENGTH && (record = reader.next());) {
+          if (record === 'gap') events += eventOf('event: gap\ndata: {}\n');
           else if ((users?.includes(record.user) ?? true) && (names?.includes(NAMES[record.type]) ?? true)) {
-            send(
-              `event: ${NAMES[record.type]}\ndata: ${JSON.stringify(visibleTo(request.caller.role, record))}\n`,
-            );
+            const data = JSON.stringify(visibleTo(request.caller.role, record));
+            events += eventOf(`event: ${NAMES[record.type]}\ndata: ${data}\n`);
           }
         }
+        return events;
+      }
+
+      function pump() {
+        for (let events; hasRoom && (events = gather());) send(events);
       }
 
       // An id without data is no event, but moves a filtered reader past all that it skipped.
       const pulse = setInterval(() => {
-        if (hasRoom) send('');
+        if (hasRoom) send(eventOf(''));
         callerOf(api, request).catch(() => stream.destroy());
       }, PULSE_MS);
       stream.on('close', () => (clearInterval(pulse), readers.delete(stream)));
       readers.set(stream, pump);
-      send('retry: 2000\n');
+      send(eventOf('retry: 2000\n'));
       return reply.headers({ 'content-type': 'text/event-stream', 'x-accel-buffering': 'no' }).send(stream);
     },
   );
