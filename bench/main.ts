@@ -10,6 +10,7 @@ import { commandTimes } from './commands.ts';
 import { commonJob } from './common-job.ts';
 import { enter, peer, truestride, type Contender, type Launch } from './contender.ts';
 import { forestSeconds } from './forest.ts';
+import { formatCosts } from './formats.ts';
 import { installPeers, installPython } from './peers/install.ts';
 import { serve } from './processes.ts';
 import { routeTimes } from './routes.ts';
@@ -94,6 +95,7 @@ const PARTS = {
   },
 
   commands: async () => ({ commands: commandTimes(folder) }),
+  formats: async () => ({ formats: await formatCosts(folder) }),
   routes: async () => ({ routeMs: await routeTimes(folder) }),
 
   async fleets() {

@@ -16,6 +16,7 @@ import { ADMIN_TOKEN, serve } from './processes.ts';
 const [MEMBERS, DAYS, WALK_SECONDS] = [1000, 30, 240];
 const OF_A_MEMBER = ['activities', 'bouts', 'ledger', 'ledger/entries', 'trends', 'devices'];
 const OF_ALL = ['users', 'alerts', 'open-alerts', 'pending', 'review-queue?minutes=60'];
+const PAGES = ['/', '/users/member-500', '/review', '/credit', '/decisions'];
 
 function windowsOf({ user, device, start, end, label, model }: Bout): Activity[] {
   const window = { type: 'Activity' as const, user, device, label, confidence: 0.99, steps: 2, model };
@@ -48,7 +49,7 @@ async function storeAMonth(dataDir: string): Promise<void> {
   await store.close();
 }
 
-/** The milliseconds that each list takes, embedded, with a month of results for a thousand members. */
+/** The milliseconds that each list and page takes, embedded, with a month of results for a thousand members. */
 export async function routeTimes(folder: string): Promise<Record<string, number>> {
   const dataDir = join(folder, 'month');
   await storeAMonth(dataDir);
@@ -69,6 +70,31 @@ export async function routeTimes(folder: string): Promise<Record<string, number>
     for (const member of range(5)) tries.push(await timed(path.replace('{user}', `member-${199 * member}`)));
     times[path] = median(tries);
   }
+  Object.assign(times, await pageTimes(url));
   await server.stop('SIGKILL');
+  return times;
+}
+
+/** In a new tab of a browser that has signed in, until nothing on the page is loading. */
+async function pageTimes(url: string): Promise<Record<string, number>> {
+  // Only now, since it may have to fetch a browser.
+  const { launchBrowser, noBrowser } = await import('../test/support/browser.ts');
+  if (noBrowser) return {};
+  const browser = await launchBrowser();
+  const context = await browser.newContext();
+  async function timed(hash: string): Promise<number> {
+    const page = await context.newPage();
+    const began = performance.now();
+    await page.goto(`${url}/#${hash}`);
+    await page.locator('main:not(:has([aria-label=Loading]))').waitFor();
+    const ms = performance.now() - began;
+    await page.close();
+    return ms;
+  }
+  await timed(`token=${ADMIN_TOKEN}`);
+  const times: Record<string, number> = {};
+  for (const path of PAGES)
+    times[`#${path}`] = median([await timed(path), await timed(path), await timed(path)]);
+  await browser.close();
   return times;
 }
