@@ -77,12 +77,12 @@ services:
     build: { context: ., dockerfile: deploy/Dockerfile }
     command: [serve, api]
     ports: ['${BIND_ADDRESS:-127.0.0.1}:8080:8080']
-    volumes: [erasures:/data]
+    volumes: [journal:/data]
     environment:
       <<: [*settings, *store-login]
       TRUESTRIDE_ADMIN_TOKEN: ${TRUESTRIDE_ADMIN_TOKEN:?Set it in .env}
       TRUESTRIDE_PUBLIC_URL: ${TRUESTRIDE_PUBLIC_URL:-}
-      TRUESTRIDE_ERASURE_JOURNAL: /data/erasures.jsonl
+      TRUESTRIDE_JOURNAL: /data/journal.jsonl
 
   kafka:
     <<: *server
@@ -161,7 +161,7 @@ services:
       test: [CMD, wget, -qO-, 'http://127.0.0.1:3000/api/health']
 
 volumes:
-  erasures:
+  journal:
   kafka:
   influxdb:
   prometheus:

@@ -14,13 +14,10 @@ export async function restoreCommand(
   { replace, ...flags }: { dataDir?: string; replace?: boolean },
 ): Promise<void> {
   const { dataDir } = readSettings(flags);
-  const { time, laterPayouts } = await restore(backup, dataDir, { replace });
+  const time = await restore(backup, dataDir, { replace });
   console.log(`${dataDir} now stands as it did at ${time}.`);
-  console.log('The next start repeats every erasure in the journal. Revoke again any token revoked since.');
-  if (laterPayouts.length > 0) {
-    console.error(
-      `The backup is older than the payouts ${laterPayouts.join(', ')}. ` +
-        'What they paid counts as unpaid again: set it against the next run.',
-    );
-  }
+  console.log(
+    "The next start repeats the journal's later erasures, and enters its later payouts as paid. " +
+      'Revoke again any token revoked since.',
+  );
 }

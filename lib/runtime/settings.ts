@@ -181,8 +181,8 @@ export const settingsSchema = z.object({
   windowRetentionDays: number(30, 'How long the labels and fraud scores of windows are kept.'),
   boutRetentionDays: number(400, 'How long bouts are kept: at least for the appeal period.'),
   ledgerRetentionDays: number(2560, "How long the ledger's days, its entries and the audit log are kept."),
-  erasureJournal: text(
-    'The file that lists erasures, so that a restored backup cannot undo them. By default it is in the data folder.',
+  journal: text(
+    'The file that lists erasures and payouts, so that a restored backup cannot undo them. By default it is in the data folder.',
   ),
 
   // Alerts

@@ -6,9 +6,9 @@ import { join, resolve } from 'node:path';
 import { refuseNewer } from '../format.ts';
 import { progressOf } from '../progress.ts';
 import { messageOf, Refusal } from '../refusal.ts';
-import { BARRED_FILE, DATABASES, lockFolder, LOG_FILE, RESULTS_FILE } from '../sqlite.ts';
+import { BARRED_FILE, DATABASES, lockFolder, LOG_FILE } from '../sqlite.ts';
+import { JOURNAL_FILE } from './journal.ts';
 
-export const JOURNAL_FILE = 'erasures.jsonl';
 /** Written last, so that a backup which was cut short is never taken for a whole one. */
 const MANIFEST_FILE = 'backup.json';
 
@@ -39,15 +39,8 @@ export async function backUp(dataDir: string, backup: string): Promise<void> {
   });
 }
 
-export interface Restored {
-  /** When the backup was taken, in ISO form. */
-  time: string;
-  /** The payout runs that the replaced folder knew, and the backup does not. */
-  laterPayouts: string[];
-}
-
-/** Puts a backup in place of a folder's data. The folder's erasure journal stays, so its erasures are done again. */
-export async function restore(backup: string, dataDir: string, { replace = false } = {}): Promise<Restored> {
+/** Puts a backup in place of a folder's data, all but its journal. Gives the backup's time, in ISO form. */
+export async function restore(backup: string, dataDir: string, { replace = false } = {}): Promise<string> {
   if (!existsSync(join(backup, MANIFEST_FILE)))
     throw new Refusal(`${backup} is not a whole backup. Name a folder that \`truestride backup\` finished.`);
   if (resolve(backup) === resolve(dataDir)) throw new Refusal('Restore into another folder than the backup.');
@@ -60,9 +53,6 @@ export async function restore(backup: string, dataDir: string, { replace = false
   try {
     if (!replace && DATABASES.some((name) => existsSync(join(dataDir, name))))
       throw new Refusal(`${dataDir} holds data. Add --replace to put the backup in its place.`);
-    const kept = new Set(payoutsIn(backup));
-    const laterPayouts = payoutsIn(dataDir).filter((id) => !kept.has(id));
-
     await explained(`Cannot restore into ${dataDir}`, async () => {
       const barred = join(dataDir, BARRED_FILE);
       await writeFile(barred, 'A restore was cut short. Run it again, with --replace.\n', { flush: true });
@@ -74,7 +64,7 @@ export async function restore(backup: string, dataDir: string, { replace = false
       }
       await rm(barred);
     });
-    return { time, laterPayouts };
+    return time;
   } finally {
     lock.close();
   }
@@ -106,17 +96,6 @@ function checkWhole(database: Database.Database): void {
   refuseNewer(format, database.name);
   const verdict = format === 0 ? 'empty' : String(database.pragma('quick_check(1)', { simple: true }));
   if (verdict !== 'ok') throw new Error(`${database.name}: ${verdict}`);
-}
-
-function payoutsIn(folder: string): string[] {
-  try {
-    return reading(join(folder, RESULTS_FILE), (database) =>
-      database.prepare<[], string>('SELECT DISTINCT id FROM payouts ORDER BY time').pluck().all(),
-    );
-  } catch {
-    // A folder is often restored because it is lost or damaged.
-    return [];
-  }
 }
 
 async function addJournal(from: string, to: string): Promise<void> {

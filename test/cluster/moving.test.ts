@@ -67,19 +67,33 @@ describe('a backup of a running server', () => {
     });
   });
 
-  test('does not undo an erasure, and names the payouts that it forgets', async () => {
+  test('does not pay again what a later run has paid, even when only the journal is left', async () => {
+    const journal = join(scratchFolder(), 'journal');
+    const [lost, restored] = [scratchFolder(), scratchFolder()];
+    await Promise.all([restore(lost), restore(restored)]);
+    const before = await startServer({ dataDir: lost, journal });
+    await before.expecting(200, 'PUT', '/v1/payouts/second', {});
+    await before.stop();
+
+    const server = await serving({ dataDir: restored, journal, logLevel: 'silent' });
+    await server.expecting(200, 'PUT', '/v1/payouts/third', {});
+    // What the owner was owed in the backup stands under the run that paid it.
+    expect(await server.list('/v1/payouts')).toMatchObject([
+      { id: 'first' },
+      { id: 'second', users: 1 },
+      { id: 'third' },
+    ]);
+  });
+
+  test('does not undo an erasure', async () => {
     const folder = scratchFolder();
     await restore(folder);
     const before = await startServer({ dataDir: folder });
-    await before.expecting(200, 'PUT', '/v1/payouts/second', {});
     await before.expecting(204, 'DELETE', '/v1/users/owner');
     await before.stop();
 
     expect(await restore(folder)).toMatchObject(refused('--replace'));
-    expect(await restore(folder, '--replace')).toMatchObject({
-      status: 0,
-      stderr: expect.stringContaining('payouts second.'),
-    });
+    expect(await restore(folder, '--replace')).toMatchObject({ status: 0 });
     const server = await serving({ dataDir: folder });
     expect((await server.call('POST', '/v1/samples', {}, pilot.tokens.owner)).status).toBe(401);
     await eventually(async () => expect(await server.list('/v1/users/owner/activities')).toEqual([]));

@@ -87,7 +87,7 @@ test('after the retention time, the data folder holds only the marker; a restore
   server = await open({ dataDir, ...SHORT_RETENTION });
   await erase(server, leaver);
   await eventually(() => expect(holding(filesOf(dataDir), ...ids)).toEqual([]));
-  expect(holding(filesOf(dataDir), markerOf(LEAVER))).toContain('erasures.jsonl');
+  expect(holding(filesOf(dataDir), markerOf(LEAVER))).toContain('journal.jsonl');
   expect(holding(filesOf(dataDir), STAYER)).toContain('results.sqlite');
   await server.stop();
 

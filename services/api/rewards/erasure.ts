@@ -1,15 +1,12 @@
 // Erasure. Its marker is written down first and stored last, so that one which a crash or a restored
 // backup has undone is noticed at the next start, and done again.
-import { existsSync } from 'node:fs';
-import { appendFile, mkdir, readFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { newId } from '../../../lib/ids.ts';
 import { RESULT_TOPICS } from '../../../lib/log/log.ts';
 import { messageOf } from '../../../lib/refusal.ts';
 import { LEDGER_TOPICS, markerOf, NOBODY } from '../../../lib/rewards/names.ts';
 import { entryOf, toEveryPartition } from '../../../lib/runtime/records.ts';
-import type { Settings } from '../../../lib/runtime/settings.ts';
+import { addToJournal, readJournal } from '../../../lib/store/journal.ts';
 import { listAll } from '../../../lib/store/store.ts';
 import type { Erase, Erased } from '../../../schemas/records.ts';
 import { userParams, type Api } from '../api.ts';
@@ -17,7 +14,6 @@ import { RESULT_TYPES, standingOf, unknownUser } from './lookups.ts';
 
 export async function erasureRoutes(api: Api): Promise<void> {
   const { http, runtime } = api;
-  const journal = journalOf(runtime.settings);
 
   http.delete(
     '/v1/users/:user',
@@ -32,14 +28,14 @@ export async function erasureRoutes(api: Api): Promise<void> {
     async ({ params: { user } }, reply) => {
       if ((await standingOf(user, api)) === 'unknown') throw unknownUser(user);
       const erased = erasedOf({ marker: markerOf(user), time: Date.now() });
-      if (journal) await note(journal, erased);
+      await addToJournal(runtime.settings, { marker: erased.marker, time: erased.time });
       await erase(user, await revoke(user, erased, api), erased, api);
       return reply.code(204).send(null);
     },
   );
 
   // Tokens are revoked before the server listens. The rest needs the pipeline, which may start later.
-  const undone = await findUndone(journal, api);
+  const undone = await findUndone(api);
   const redoing: Array<() => Promise<void>> = [];
   for (const [user, erased] of undone) {
     const devices = await revoke(user, erased, api);
@@ -56,30 +52,12 @@ export async function erasureRoutes(api: Api): Promise<void> {
   }
 }
 
-/** On Kafka the registry is apart from the store, and is the journal unless a file is named. */
-function journalOf({ erasureJournal, dataDir, kafkaBrokers }: Settings): string | undefined {
-  return erasureJournal ?? (kafkaBrokers.length > 0 ? undefined : join(dataDir, 'erasures.jsonl'));
-}
-
 const erasedOf = ({ marker, time }: Pick<Erased, 'marker' | 'time'>): Erased => ({
   type: 'Erased',
   user: NOBODY,
   marker,
   time,
 });
-
-async function note(journal: string, { marker, time }: Erased): Promise<void> {
-  await mkdir(dirname(journal), { recursive: true });
-  // The line break comes first, so that a line which a full disk cut short spoils no other.
-  await appendFile(journal, `\n${JSON.stringify({ marker, time })}`, { flush: true, mode: 0o600 });
-}
-
-async function readJournal(journal: string | undefined): Promise<Erased[]> {
-  const text = journal && existsSync(journal) ? await readFile(journal, 'utf8') : '';
-  return [...text.matchAll(/\{"marker":"([0-9a-f]{64})","time":(\d+)\}/g)].map(([, marker, time]) =>
-    erasedOf({ marker, time: Number(time) }),
-  );
-}
 
 async function revoke(user: string, erased: Erased, { registry }: Api): Promise<string[]> {
   const devices = registry.devicesOf(user).map(({ device }) => device);
@@ -114,13 +92,11 @@ async function erase(
 }
 
 /** The users whose latest erasure is missing from the registry or from the store. */
-async function findUndone(
-  journal: string | undefined,
-  { store, registry }: Api,
-): Promise<Map<string, Erased>> {
+async function findUndone({ store, registry, runtime }: Api): Promise<Map<string, Erased>> {
+  const noted = (await readJournal(runtime.settings)).filter((note) => 'marker' in note);
   const stored = new Map<string, Erased>();
   for await (const erased of listAll(store, 'Erased')) stored.set(erased.marker, erased);
-  const all = [...(await readJournal(journal)), ...registry.all('Erased'), ...stored.values()];
+  const all = [...noted.map(erasedOf), ...registry.all('Erased'), ...stored.values()];
   const latest = new Map(all.toSorted((a, b) => a.time - b.time).map((erased) => [erased.marker, erased]));
   const missing = new Map(
     [...latest].filter(

@@ -8,7 +8,7 @@ import { queueRoutes } from './queue.ts';
 
 /** The routes of a rewards programme: the books, decisions, payouts and privacy. */
 export async function rewardRoutes(api: Api): Promise<void> {
-  for (const addRoutes of [listRoutes, decisionRoutes, payoutRoutes, queueRoutes, exportRoutes])
-    addRoutes(api);
+  for (const addRoutes of [listRoutes, decisionRoutes, queueRoutes, exportRoutes]) addRoutes(api);
   await erasureRoutes(api);
+  await payoutRoutes(api);
 }

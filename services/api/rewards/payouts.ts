@@ -3,9 +3,10 @@ import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { idSchema, newId } from '../../../lib/ids.ts';
 import { groupBy, sum } from '../../../lib/learn/statistics/summary.ts';
-import { Refusal } from '../../../lib/refusal.ts';
+import { messageOf, Refusal } from '../../../lib/refusal.ts';
 import { NOBODY } from '../../../lib/rewards/names.ts';
 import { entryOf } from '../../../lib/runtime/records.ts';
+import { addToJournal, readJournal } from '../../../lib/store/journal.ts';
 import { listAll, type Store } from '../../../lib/store/store.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
 import type { Payout } from '../../../schemas/records.ts';
@@ -27,7 +28,7 @@ const querystring = listQuery.pick({ limit: true, cursor: true }).extend({
 });
 const schema = { tags: ['payouts'], params, querystring, response: { 200: pageOf(payoutRow) } };
 
-export function payoutRoutes({ http, store, commands, runtime }: Api): void {
+export async function payoutRoutes({ http, store, commands, runtime }: Api): Promise<void> {
   /** Asking twice is harmless: each partition pays an id once, and then only repeats its totals. */
   async function run(payout: string): Promise<Payout> {
     const id = newId();
@@ -43,8 +44,23 @@ export function payoutRoutes({ http, store, commands, runtime }: Api): void {
       RUN_TIMEOUT_MS,
     );
     const whole = { ...totalOf(outcomes.map(({ body }) => JSON.parse(body))), part: WHOLE };
+    await addToJournal(runtime.settings, { payout });
     await store.write([whole]);
     return whole;
+  }
+
+  // What a restored backup holds as owed, the runs after it have paid. So they are made again, ahead of any new sample.
+  const known = new Set((await partsOf(store)).filter(({ part }) => part === WHOLE).map(({ id }) => id));
+  const noted = (await readJournal(runtime.settings)).flatMap((note) =>
+    'payout' in note ? note.payout : [],
+  );
+  for (const payout of new Set(noted.filter((id) => !known.has(id)))) {
+    runtime.logger.warn(
+      `Payout ${payout} is newer than the data, and is entered again. It is paid: do not send it.`,
+    );
+    run(payout).catch((error: unknown) =>
+      runtime.logger.warn(`Payout ${payout} is not confirmed yet: ${messageOf(error)}`),
+    );
   }
 
   async function rows(
