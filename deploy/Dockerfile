@@ -7,8 +7,8 @@ COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
 RUN npm run build
-# Builds SQLite and tfjs-node. Where libtensorflow has no build, as on Arm, it says so and the image uses wasm.
-RUN npx tsx scripts/native.ts --tensorflow
+# Builds SQLite.
+RUN npx tsx scripts/native.ts
 RUN sh deploy/pack.sh /app
 
 FROM node:${NODE}-bookworm-slim

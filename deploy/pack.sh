@@ -9,5 +9,8 @@ rm "$app"/truestride-*.tgz
 chmod +x "$app/dist/cli/main.js"
 
 npm prune --omit=dev --ignore-scripts --no-audit --no-fund
+# The image only serves, on this one platform.
+rm -rf node_modules/@tensorflow/tfjs-node
+find node_modules/onnxruntime-node/bin -mindepth 3 -maxdepth 3 ! -path "*/linux/$(node -p process.arch)" -exec rm -r {} +
 find node_modules -type f \( -name '*.map' -o -name '*.d.ts' -o -name '*.[acho]' \) -delete
 mv node_modules "$app"
