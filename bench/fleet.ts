@@ -37,7 +37,14 @@ export class Fleet {
   }
 
   nextSamples(): Samples[] {
-    return this.nextSecond().flatMap((chunk, i) => [...samplesOf(this.users[i], `phone-${i}`, [chunk])]);
+    return [...this.streamSamples()];
+  }
+
+  /** The same, each made only when it is read. */
+  *streamSamples(): Generator<Samples> {
+    this.seconds++;
+    for (const [i, phone] of this.#phones.entries())
+      yield* samplesOf(this.users[i], `phone-${i}`, [phone.next().value]);
   }
 
   /** A walk on an earlier day. */

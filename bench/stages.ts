@@ -45,15 +45,18 @@ export async function costPerDevice(devices: number, seconds: number) {
   });
   const fleet = new Fleet(devices);
   const sizes = new Map<string, number>();
-  let [cpuSeconds, waiting] = [0, new Array<Input>()];
+  const batch: Input[] = [];
+  let cpuSeconds = 0;
+  const give = (input: Input) => {
+    if (batch.push(input) === BATCH) cpuSeconds += cpuSecondsFor(() => chain.process(batch.splice(0)));
+  };
   for (const second of range(seconds)) {
     const time = fleet.start + (second + 1) * SECOND;
-    waiting = waiting.concat(
-      [...fleet.nextSamples(), { type: 'Tick' as const }].map((record) => ({ record, time })),
-    );
+    // A batch at a time, as from a log: a whole second of a large fleet would outlive the young generation.
+    for (const record of fleet.streamSamples()) give({ record, time });
+    give({ record: { type: 'Tick' }, time });
+    if ((second + 1) % CHECKPOINT_SECONDS > 0) continue;
     cpuSeconds += cpuSecondsFor(() => {
-      while (waiting.length >= BATCH) chain.process(waiting.splice(0, BATCH));
-      if ((second + 1) % CHECKPOINT_SECONDS > 0) return;
       for (const [key, bytes] of chain.takeChanges()) sizes.set(key, bytes?.length ?? 0);
     });
   }
