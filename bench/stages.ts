@@ -57,7 +57,7 @@ export async function costPerDevice(devices: number, seconds: number) {
     give({ record: { type: 'Tick' }, time });
     if ((second + 1) % CHECKPOINT_SECONDS > 0) continue;
     cpuSeconds += cpuSecondsFor(() => {
-      for (const [key, bytes] of chain.takeChanges()) sizes.set(key, bytes?.length ?? 0);
+      for (const [key, bytes] of chain.freezeChanges()) sizes.set(key, bytes?.length ?? 0);
     });
   }
   return {

@@ -8,7 +8,7 @@ export type Order = Step[] | 'scrub' | 'close';
 /** The last run of each step, or why the transaction was rolled back. */
 export type Answer = RunResult[] | string;
 
-const [BEGIN, COMMIT] = ['BEGIN IMMEDIATE', 'COMMIT'].map((sql): Step => [sql, [[]]]);
+const [BEGIN, COMMIT, ROLLBACK] = ['BEGIN IMMEDIATE', 'COMMIT', 'ROLLBACK'].map((sql): Step => [sql, [[]]]);
 
 /** Writes to a database from a thread of its own, one transaction at a time, so that nothing else waits for the disk. */
 export class Writer {
@@ -22,18 +22,23 @@ export class Writer {
     this.#file = file;
   }
 
-  /**
-   * Resolves once the transaction is durable, with the last run of each step of its last part. Handing a part
-   * to the thread copies it, so a large transaction comes in many.
-   */
-  write(...parts: Step[][]): Promise<RunResult[]> {
+  /** Resolves once the transaction is durable, with the last run of each step. */
+  write(steps: Step[]): Promise<RunResult[]> {
+    return this.#inTurn(async () => (await this.#ask([BEGIN, ...steps, COMMIT])).slice(1, -1));
+  }
+
+  /** One large transaction. Each part is read once the part before is written, so few are in memory. */
+  writeParts(parts: Iterable<Step[]>): Promise<void> {
     return this.#inTurn(async () => {
-      let before = [BEGIN];
-      for (const part of parts.slice(0, -1)) {
-        await this.#ask([...before, ...part]);
-        before = [];
+      await this.#ask([BEGIN]);
+      try {
+        for (const part of parts) await this.#ask(part);
+      } catch (error) {
+        // Where the thread itself failed, it has rolled back already.
+        await this.#ask([ROLLBACK]).catch(() => {});
+        throw error;
       }
-      return (await this.#ask([...before, ...parts.at(-1)!, COMMIT])).slice(before.length, -1);
+      await this.#ask([COMMIT]);
     });
   }
 

@@ -43,8 +43,11 @@ export type Change = [key: string, value: Buffer | null];
 export interface Lease {
   partition: number;
   snapshot: Snapshot;
-  /** Stores the changes and the offset to go on from, both or neither. Fails once a newer lease exists. */
-  checkpoint(nextOffset: number, changes: Changes): Promise<void>;
+  /**
+   * Stores the changes and the offset to go on from, both or neither. Fails once a newer lease exists.
+   * Reading the changes serialises them, so it lets other work in between.
+   */
+  checkpoint(nextOffset: number, changes: Iterable<Change>): Promise<void>;
 }
 
 /** The work on one partition. When it throws, the log drops it, waits, and opens a new one from the checkpoint. */

@@ -1,5 +1,6 @@
 import type { AnyRecord } from '../../schemas/records.ts';
 import { STAGE_TOPICS, type Change, type Changes, type Snapshot, type Topic } from '../log/log.ts';
+import { joined } from '../slices.ts';
 import type { AnyStage, Context, UserRecord } from './stage.ts';
 import { TrackedState } from './state.ts';
 
@@ -74,10 +75,7 @@ export class Chain {
 
   /** The changed state as it stands now, to be read while the chain works on. */
   freezeChanges(): Iterable<Change> {
-    const all = this.#links.map(({ state }) => state.freezeChanges());
-    return (function* () {
-      for (const changes of all) yield* changes;
-    })();
+    return joined(this.#links.map(({ state }) => state.freezeChanges()));
   }
 
   takeChanges(): Changes {

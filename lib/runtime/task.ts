@@ -2,8 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { deserialize, serialize } from 'node:v8';
 import { decode, encode } from '../../schemas/codec.ts';
 import type { DeadLetter } from '../../schemas/records.ts';
-import type { Change, Changes, Entry, Lease, NewEntry, Reader, Snapshot, Topic } from '../log/log.ts';
+import type { Change, Entry, Lease, NewEntry, Reader, Snapshot, Topic } from '../log/log.ts';
 import { messageOf } from '../refusal.ts';
+import { joined } from '../slices.ts';
 import { SECOND } from '../time.ts';
 import { Chain, type Input, type Observer, type Output } from './chain.ts';
 import { isRepeat, type Positions } from './repeats.ts';
@@ -11,7 +12,7 @@ import { unwrapped, withResends } from './resend.ts';
 import { destinationsOf } from './routing.ts';
 import type { Runtime } from './service.ts';
 import type { AnyStage } from './stage.ts';
-import { inSlices, Trailer } from './trailer.ts';
+import { Trailer } from './trailer.ts';
 
 /** A task's work on one partition. When it throws, it is dropped and opened again from the checkpoint. */
 export interface Worker {
@@ -175,21 +176,19 @@ class Recovering implements Reader {
 
   /** Only the freezing of the state takes a turn: batches go on while it is serialised and stored. */
   async #checkpoint(): Promise<void> {
-    const changes: Changes = new Map();
-    let frozen: Array<Iterable<Change> | Promise<Iterable<Change>> | undefined> = [];
+    const frozen: Array<Iterable<Change>> = [];
+    let trailing: Promise<Iterable<Change>> | undefined;
     let offset: number | undefined;
     await this.#inTurn(async () => {
       clearTimeout(this.#saving);
       [offset, this.#unsavedOffset, this.#saving] = [this.#unsavedOffset, undefined, undefined];
       if (offset === undefined) return;
-      changes.set(PROGRESS_KEY, serialize(this.#progress));
-      frozen = [this.#worker.freezeChanges?.(), this.#trailer?.freezeChanges()];
+      frozen.push([[PROGRESS_KEY, serialize(this.#progress)]], this.#worker.freezeChanges?.() ?? []);
+      trailing = this.#trailer?.freezeChanges();
     });
     if (offset === undefined) return;
     try {
-      for (const part of frozen)
-        await inSlices((await part) ?? [], ([key, value]) => changes.set(key, value));
-      await this.#lease.checkpoint(offset, changes);
+      await this.#lease.checkpoint(offset, joined([...frozen, (await trailing) ?? []]));
     } catch (error) {
       // No later checkpoint would hold these changes.
       await this.#fail(error);

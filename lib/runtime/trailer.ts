@@ -1,21 +1,8 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Change } from '../log/log.ts';
+import { inSlices, partsOf } from '../slices.ts';
 import type { Chain, Output } from './chain.ts';
 
-/** Work in the background gives way after this long. */
-const SLICE_MS = 3;
-const SLICE_RECORDS = 8;
-
-/** Works through items, and lets all else run in between. */
-export async function inSlices<Item>(items: Iterable<Item>, work: (item: Item) => void): Promise<void> {
-  let pause = performance.now() + SLICE_MS;
-  for (const item of items) {
-    work(item);
-    if (performance.now() < pause) continue;
-    await nextTurn();
-    pause = performance.now() + SLICE_MS;
-  }
-}
+const PART_RECORDS = 8;
 
 /**
  * The later stages of a task, which work in the background and may fall behind the earlier ones. Their load comes
@@ -36,7 +23,7 @@ export class Trailer {
     this.waiting += records.length;
     return this.#inTurn(async () => {
       const outputs: Output[] = [];
-      await inSlices(partsOf(records), (part) => {
+      await inSlices(partsOf(records, PART_RECORDS), (part) => {
         for (const output of this.#chain.process(part))
           outputs.push({ ...output, origin: part[output.origin].origin });
       });
@@ -54,12 +41,6 @@ export class Trailer {
   #inTurn<Result>(step: () => Result | Promise<Result>): Promise<Result> {
     const result = this.#turn.then(step);
     this.#turn = result;
-    // The caller may be busy for a while before it looks.
-    result.catch(() => {});
     return result;
   }
-}
-
-function* partsOf(records: Output[]): Generator<Output[]> {
-  for (let at = 0; at < records.length; at += SLICE_RECORDS) yield records.slice(at, at + SLICE_RECORDS);
 }

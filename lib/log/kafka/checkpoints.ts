@@ -1,5 +1,6 @@
 import type { Message } from 'kafkajs';
 import { FORMAT, refuseNewer } from '../../format.ts';
+import { inSlices } from '../../slices.ts';
 import { MINUTE } from '../../time.ts';
 import type { Lease, Snapshot } from '../log.ts';
 import { persist, RETRY, type Connections } from './client.ts';
@@ -56,11 +57,8 @@ export async function takeLease(
       offset,
       release,
       async checkpoint(nextOffset, changes) {
-        const messages: Message[] = [...changes].map(([key, value]) => ({
-          key: `.${key}`,
-          value,
-          partition,
-        }));
+        const messages: Message[] = [];
+        await inSlices(changes, ([key, value]) => messages.push({ key: `.${key}`, value, partition }));
         messages.push({
           key: POSITION_KEY,
           value: JSON.stringify({ format: FORMAT, offset: nextOffset }),

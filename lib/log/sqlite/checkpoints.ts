@@ -1,12 +1,13 @@
+import { partsOf } from '../../slices.ts';
 import { openDatabase, type Database } from '../../sqlite.ts';
 import { Writer, type Step } from '../../sqlite-writer.ts';
-import type { Changes, Lease } from '../log.ts';
+import type { Change, Lease } from '../log.ts';
 
 const ADVANCE = 'INSERT OR REPLACE INTO tasks VALUES (?, ?)';
 const PUT = 'INSERT INTO state VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET value = excluded.value';
 const REMOVE = 'DELETE FROM state WHERE task = ? AND key = ?';
-/** About a megabyte, which is handed to the writer in a millisecond or two. */
-const PART_KEYS = 250;
+/** About a megabyte, which takes a few milliseconds to serialise. */
+const PART_KEYS = 200;
 
 /** The tasks' offsets and state. They have a file of their own, so that appends never wait for a checkpoint. */
 export class Checkpoints {
@@ -41,7 +42,7 @@ export class Checkpoints {
       snapshot: new Map(stored.raw().iterate(task)),
       checkpoint: async (nextOffset, changes) => {
         if (this.#holders.get(task) !== holder) throw new Error(`Another lease has taken over ${task}.`);
-        await this.#writer.write(...partsOf(task, nextOffset, changes));
+        await this.#writer.writeParts(partsOf(stepsOf(task, nextOffset, changes), PART_KEYS));
       },
     };
   }
@@ -56,11 +57,7 @@ export class Checkpoints {
   }
 }
 
-function partsOf(task: string, nextOffset: number, changes: Changes): Step[][] {
-  const parts: Step[][] = [[[ADVANCE, [[task, nextOffset]]]]];
-  for (const [key, value] of changes) {
-    if (parts.at(-1)!.length >= PART_KEYS) parts.push([]);
-    parts.at(-1)!.push(value ? [PUT, [[task, key, value]]] : [REMOVE, [[task, key]]]);
-  }
-  return parts;
+function* stepsOf(task: string, nextOffset: number, changes: Iterable<Change>): Generator<Step> {
+  yield [ADVANCE, [[task, nextOffset]]];
+  for (const [key, value] of changes) yield value ? [PUT, [[task, key, value]]] : [REMOVE, [[task, key]]];
 }
