@@ -44,7 +44,11 @@ export function reportStatuses(senders: Map<string, Sender>, registry: Registry,
       const { refusal, calledAt, seenAt, reportedAt } = sender;
       // Nothing may be written of an erased user, whose devices have left the registry.
       if (now - calledAt > FORGET_MS || !registry.get('Device', device)) senders.delete(device);
-      else if (refusal || (seenAt > reportedAt && now - reportedAt >= everyMs && room-- > 0)) {
+      // A 503 is no fault of the device, and reporting each would add to the overload.
+      else if (
+        (refusal && refusal.status !== 503) ||
+        (seenAt > reportedAt && now - reportedAt >= everyMs && room-- > 0)
+      ) {
         const { user } = sender.device;
         if (refusal)
           entries.push(entryOf('statuses', { type: 'DeviceRefusal', user, device, row: 0, ...refusal }));
