@@ -5,6 +5,7 @@ import { DEFAULT_PROFILE, MOTION } from '../lib/models/profile.ts';
 import { cutWindows } from '../lib/signal/windows.ts';
 import { concatRows } from '../lib/signal/series.ts';
 import { Chain, type Input } from '../lib/runtime/chain.ts';
+import { tuneCollector } from '../lib/runtime/collector.ts';
 import { readSettings } from '../lib/runtime/settings.ts';
 import { SECOND } from '../lib/time.ts';
 import { loadServices } from '../services/index.ts';
@@ -34,6 +35,7 @@ export async function networkSecondsAWindow(): Promise<number> {
 
 /** What a device costs in every stage and its checkpoints, without HTTP or a log, in a fleet of this size. */
 export async function costPerDevice(devices: number, seconds: number) {
+  tuneCollector();
   const runtime = { settings: readSettings({}, {}), models: await loadModels([]) };
   const tasks = await Promise.all(
     (await loadServices()).map(async (service) => service.tasks?.(runtime) ?? []),

@@ -1,6 +1,6 @@
-import { setFlagsFromString } from 'node:v8';
 import { loadBackend, useBackend } from '../lib/learn/network/network.ts';
 import { messageOf, Refusal } from '../lib/refusal.ts';
+import { tuneCollector } from '../lib/runtime/collector.ts';
 import { startProcess } from '../lib/runtime/process.ts';
 import { newToken } from '../lib/runtime/registry.ts';
 import { readSettings, type Settings } from '../lib/runtime/settings.ts';
@@ -31,8 +31,7 @@ export async function serve(names: string[], { demo, lan, ...flags }: Options): 
   const adminToken = given.adminToken ?? newToken();
   const settings = { ...given, adminToken };
   const backend = names.includes('classifier') && (await startBackend(settings));
-  // V8 takes the records of a batch for long-lived, and would then need a full collection each second to free them.
-  setFlagsFromString('--no-allocation-site-pretenuring');
+  tuneCollector();
   const running = await startProcess(await loadServices(names), settings);
   const stopping = new AbortController();
   stopping.signal.addEventListener('abort', () => void running.stop().then(() => process.exit()));

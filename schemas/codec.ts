@@ -70,6 +70,8 @@ let used = 0;
 /** Frames a record as Confluent's tools expect: a zero byte, the schema id, then Avro. */
 export function encode(record: AnyRecord): Buffer {
   const { id, type } = byName.get(record.type)!;
+  // Writes past the end would make V8 compile all of avsc for them.
+  if (slab.length - used < SLAB_BYTES / 8) [slab, used] = [Buffer.allocUnsafeSlow(SLAB_BYTES), 0];
   const start = used;
   const end = type.encode(record, slab, start + HEADER_BYTES);
   if (end < 0) {

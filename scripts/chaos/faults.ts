@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pino } from 'pino';
+import { sum } from '../../lib/learn/statistics/summary.ts';
 import { SESSION_MS } from '../../lib/log/kafka/membership.ts';
 import type { Random } from '../../lib/random.ts';
 import { Refusal } from '../../lib/refusal.ts';
@@ -90,6 +91,19 @@ async function freeze(service: string, { deployment, random }: Scene): Promise<n
 async function scale(service: string, { deployment, random }: Scene): Promise<void> {
   const instances = deployment.of(service);
   await (instances.length > 1 ? deployment.remove(random.pick(instances)) : deployment.add(service));
+  // These two have no partitions.
+  if (service === 'ingest' || service === 'api') return;
+  for (const { url } of deployment.of(service)) {
+    const before = await batchesOf(url);
+    await until(`each ${service} has its share`, async () => (await batchesOf(url)) > before);
+  }
+}
+
+async function batchesOf(url: string): Promise<number> {
+  const page = await (await fetch(`${url}/metrics`)).text();
+  return sum(
+    Array.from(page.matchAll(/^truestride_delay_seconds_count\S* (\d+)/gm), ([, count]) => Number(count)),
+  );
 }
 
 /** Bytes that are no record, and a record that windowing cannot use. Ingest would pass neither, so they go into the log. */

@@ -32,7 +32,7 @@ describe.concurrent(
       const { url, server: influx } = await startInflux(folder);
       onTestFinished(() => influx.stop('SIGKILL').then(() => {}));
       const env = { ...stackEnv(), TRUESTRIDE_INFLUX_URL: url };
-      const faults = ['kill windowing', 'freeze identity', 'InfluxDB down'];
+      const faults = ['kill windowing', 'scale identity', 'freeze identity', 'InfluxDB down'];
       expectPromisesHeld(await runChaos({ seed: 1, faults, folder, env, influx, outageMs: 3000 }));
     });
   },
