@@ -1,11 +1,12 @@
 import { median, quantile, range } from '../lib/learn/statistics/summary.ts';
 import type { NewEntry } from '../lib/log/log.ts';
 import { entryOf } from '../lib/runtime/records.ts';
+import { until } from '../scripts/stack/client.ts';
 import type { Server } from '../scripts/stack/server.ts';
 import type { Contender } from './contender.ts';
 import { Fleet } from './fleet.ts';
 import { paced } from './pace.ts';
-import { cpuSecondsOf, megabytesOf, until } from './processes.ts';
+import { cpuSecondsOf, megabytesOf } from './processes.ts';
 
 const DEVICES = 1000;
 const [ROUND_SECONDS, LIVE_SECONDS] = [40, 10];
@@ -31,8 +32,9 @@ export async function commonJob(contenders: Contender[], brokers: Server[], roun
     range(seconds).map(() => fleet.nextSamples().map((samples) => entryOf('samples', samples)));
   const caughtUp = ({ name, servers, labels }: Contender) =>
     until(
-      name,
+      `${name} has caught up`,
       () => cpuSecondsOf(servers) >= 0 && labels.size >= DEVICES * fleet.labelsAfter(fleet.seconds),
+      10,
     );
 
   async function backlog(contender: Contender, seconds: NewEntry[][]) {

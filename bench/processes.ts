@@ -1,10 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { sum } from '../lib/learn/statistics/summary.ts';
 import { packagePath } from '../lib/package.ts';
 import { Refusal } from '../lib/refusal.ts';
-import { MINUTE } from '../lib/time.ts';
 import { answersHttp, freePort, Server } from '../scripts/stack/server.ts';
 
 export const ADMIN_TOKEN = 'the-admin-token-of-the-benchmark';
@@ -44,12 +42,4 @@ export async function serve(args: string[], folder: string, env: NodeJS.ProcessE
     answers: () => answersHttp(`${url}/readyz`),
   });
   return { url, server: await server.start() };
-}
-
-export async function until(what: string, isDone: () => boolean): Promise<void> {
-  const deadline = performance.now() + 5 * MINUTE;
-  while (!isDone()) {
-    if (performance.now() > deadline) throw new Refusal(`Waited five minutes for ${what}.`);
-    await sleep(10);
-  }
 }

@@ -1,6 +1,5 @@
 import { createParser } from 'eventsource-parser';
-import { once } from 'node:events';
-import { Agent, request, type IncomingMessage } from 'node:http';
+import { Agent } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { median, quantile, range } from '../lib/learn/statistics/summary.ts';
@@ -8,10 +7,11 @@ import { hopMs, MOTION } from '../lib/models/profile.ts';
 import { bodyOf, csvOf } from '../lib/simulate/index.ts';
 import { SECOND } from '../lib/time.ts';
 import type { Activity } from '../schemas/records.ts';
+import { send, until } from '../scripts/stack/client.ts';
 import type { Server } from '../scripts/stack/server.ts';
 import { Fleet } from './fleet.ts';
 import { paced } from './pace.ts';
-import { ADMIN_TOKEN, cpuSecondsOf, megabytesOf, until } from './processes.ts';
+import { ADMIN_TOKEN, cpuSecondsOf, megabytesOf } from './processes.ts';
 
 export interface Deployment {
   api: string;
@@ -25,16 +25,12 @@ const [WARM_UP_SECONDS, FULL_SECONDS, HALF_SECONDS] = [15, 20, 62];
 /** By token: each phone keeps a connection of its own. */
 const agents = new Map<string, Agent>();
 
-async function open(url: string, token: string, body?: string | Buffer, type = 'application/json') {
+function open(url: string, token: string, body?: string | Buffer, type = 'application/json') {
   const headers = { authorization: `Bearer ${token}`, 'content-type': type };
   const agent =
     agents.get(token) ?? new Agent({ keepAlive: true, maxSockets: token === ADMIN_TOKEN ? Infinity : 1 });
   agents.set(token, agent);
-  const [answer] = await once(
-    request(url, { agent, headers, method: body ? 'POST' : 'GET' }).end(body),
-    'response',
-  );
-  return answer as IncomingMessage;
+  return send(url, { agent, headers, method: body ? 'POST' : 'GET' }, body);
 }
 
 async function post(...call: Parameters<typeof open>): Promise<string> {
@@ -108,7 +104,7 @@ export async function wholePath({ api, ingest, servers }: Deployment, devices: n
       return post(`${ingest}/v1/samples`, tokens[phone], body);
     });
     const windows = phones * (fleet.labelsAfter(next) - fleet.labelsAfter(first));
-    await until('the labels', () => labels >= labelsBefore + windows);
+    await until('the labels have come', () => labels >= labelsBefore + windows, 10);
     const cpuSeconds = cpuSecondsOf(servers) - cpuBefore;
     const all = delays.slice(first, next).flat();
     return {

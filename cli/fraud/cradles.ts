@@ -34,7 +34,7 @@ export async function* cradleRows(rig: Rig): AsyncGenerator<Row> {
 
 /** The classifier calls many cradles no exercise at all. This shows the check what it would if it were fooled. */
 function isCaught(rig: Rig, chunks: Iterable<Chunk>): boolean {
-  const [cutting, checking] = ['windowing', 'trace'].map((name) => new MemoryRun(rig.only(name)));
+  const [cutting, checking] = ['windowing', 'trace'].map((name) => new MemoryRun(rig.named(name)));
   for (const samples of samplesOf('user', DEFAULT_PROFILE, chunks)) cutting.push(samples);
   for (const window of cutting.take('Window')) {
     const cadence = 120 / (strideSeconds(window.waveform, false) ?? Infinity);

@@ -42,7 +42,7 @@ function* rowsOf(rig: Rig, walkers: number): Generator<Row> {
 
   const accused = new Map<string, number>();
   let minute = 0;
-  const run = new MemoryRun(rig.only('match', 'cases'), ({ record }) => {
+  const run = new MemoryRun(rig.named('match', 'cases'), ({ record }) => {
     if (record.type !== 'Finding') return;
     const pair = [record.user, ...record.with].toSorted().join();
     if (!accused.has(pair)) accused.set(pair, minute);

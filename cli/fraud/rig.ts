@@ -35,13 +35,13 @@ export class Rig {
     ]));
   }
 
-  only(...names: string[]): AnyStage[] {
+  named(...names: string[]): AnyStage[] {
     return this.stages.filter(({ name }) => names.includes(name));
   }
 
   /** The traces of one live device. Made once, they can be matched in many combinations. */
   tracesOf(user: string, chunks: Iterable<Chunk>): Trace[] {
-    const run = new MemoryRun(this.only('windowing', 'feature', 'classifier', 'trace'));
+    const run = new MemoryRun(this.named('windowing', 'feature', 'classifier', 'trace'));
     for (const series of chunks) {
       run.push({ type: 'Samples', user, device: 'phone', profile: DEFAULT_PROFILE, enrolment: null, series });
     }
@@ -50,7 +50,7 @@ export class Rig {
 
   /** What `match` and `cases` conclude from traces, each received at its own time. */
   fraudIn(traces: Trace[]): Finding[] {
-    const run = new MemoryRun(this.only('match', 'cases'));
+    const run = new MemoryRun(this.named('match', 'cases'));
     for (const trace of traces.toSorted((a, b) => a.lastHeard - b.lastHeard))
       run.push(trace, trace.lastHeard);
     return run

@@ -70,11 +70,11 @@ export async function evaluateSignature(data: string, options: EvaluateOptions):
   const models = folds.map(({ fusions, weights }, fold) => gaitModelOf(`fold-${fold}`, fusions, weights));
 
   const stages = await pipelineStages(settings, phone);
-  const only = (...names: string[]) => stages.filter(({ name }) => names.includes(name));
+  const named = (...names: string[]) => stages.filter(({ name }) => names.includes(name));
   const stagesOf = (model: GaitModel) => [
-    ...only('windowing', 'feature', 'classifier'),
+    ...named('windowing', 'feature', 'classifier'),
     verifyStage(model, settings),
-    ...only('ledger'),
+    ...named('ledger'),
   ];
 
   const [errors, accounts] = [new Map<string, Errors>(), new Map<string, Accounts>()];
