@@ -10,6 +10,8 @@ import { strengthOf } from './proof.ts';
 /** Links come from every partition, so a case waits for the slower ones before it is judged. */
 const SETTLE_MS = 3 * SECOND;
 const KEEP_MS = HOUR;
+/** In a crowd every device is a little like a stranger now and then. Such a lone link goes much sooner. */
+const LONE_MS = 5 * MINUTE;
 /** Proof extends to links that are at most this far apart, and to the time between them. */
 const GAP_MS = 2.2 * MINUTE;
 /** A finding also covers the seconds around a link that were too few to compare. */
@@ -19,6 +21,8 @@ const ERASED_PREFIX = `${NOBODY}erased/`;
 
 interface Held extends Span {
   link: Link;
+  /** The log's time when it came. */
+  heard: number;
   /** The finding that stands for it. */
   said?: Span & { id: string; revision: number };
 }
@@ -26,9 +30,13 @@ interface Held extends Span {
 /** All that links one device to others. */
 interface Case {
   held: Held[];
+  /** Whom the links were to that came to nothing and were let go. They still count as tries. */
+  lapsed: string[];
   judged: boolean;
   revisions: number;
 }
+
+const emptyCase = (): Case => ({ held: [], lapsed: [], judged: true, revisions: 0 });
 
 /** Gathers links, in any order, until they prove a replay or several phones on one body. */
 export function casesStage(): Stage<Case> {
@@ -73,9 +81,9 @@ export function casesStage(): Stage<Case> {
       own.held.filter((held) => !isOwn(held)),
       ({ link }) => `${link.kind}/${link.other}`,
     ).values()) {
-      const { kind } = links[0].link;
+      const { kind, other } = links[0].link;
       if (kind === 'duplicate') continue;
-      let tried = 0;
+      let tried = kind === 'several-phones' ? own.lapsed.filter((user) => user === other).length : 0;
       for (const { items } of runsOf(links, GAP_MS)) {
         const row = items.map(({ link }) => link);
         if (!items.some(({ said }) => said) && strengthOf(kind, row, tried) < 1) {
@@ -103,20 +111,25 @@ export function casesStage(): Stage<Case> {
       Link(link, { state, now }) {
         if ([link.user, link.other].some((user) => state.peek(ERASED_PREFIX + markerOf(user)))) return;
         const key = `${link.user}/${link.device}`;
-        const own = state.get(key) ?? { held: [], judged: true, revisions: 0 };
+        const own = state.get(key) ?? emptyCase();
         state.set(key, own);
         if (own.judged) state.wakeAt(key, now + SETTLE_MS);
         own.judged = false;
-        hold(own, link);
+        hold(own, link, now);
       },
       Forget({ marker }, { state, now }) {
         for (const key of state.keys()) {
-          const { held } = state.peek(key)!;
-          const rest = held.filter(({ link }) => markerOf(link.other) !== marker);
-          if (rest.length < held.length) state.get(key)!.held = rest;
+          const { held, lapsed } = state.peek(key)!;
+          const isOther = (user: string) => markerOf(user) !== marker;
+          const rest = {
+            held: held.filter(({ link }) => isOther(link.other)),
+            lapsed: lapsed.filter(isOther),
+          };
+          if (rest.held.length + rest.lapsed.length < held.length + lapsed.length)
+            Object.assign(state.get(key)!, rest);
         }
         // Links that name the erased user may still be on their way.
-        state.set(ERASED_PREFIX + marker, { held: [], judged: true, revisions: 0 });
+        state.set(ERASED_PREFIX + marker, emptyCase());
         state.wakeAt(ERASED_PREFIX + marker, now + DAY);
       },
     },
@@ -125,10 +138,20 @@ export function casesStage(): Stage<Case> {
       if (own.judged) return context.state.delete(key);
       judge(own, context);
       own.judged = true;
-      own.held.splice(0, own.held.length - MOST_LINKS);
+      thinOut(own, context.now);
       context.state.wakeAt(key, context.now + KEEP_MS);
     },
   };
+}
+
+function thinOut(own: Case, now: number): void {
+  const byOther = groupBy(own.held, ({ link }) => link.other);
+  const hasLapsed = ({ link, heard, said }: Held) =>
+    link.kind === 'several-phones' && !said && heard < now - LONE_MS && byOther.get(link.other)!.length === 1;
+  own.lapsed = [...own.lapsed, ...own.held.filter(hasLapsed).map(({ link }) => link.other)].slice(
+    -MOST_LINKS,
+  );
+  own.held = own.held.filter((held) => !hasLapsed(held)).slice(-MOST_LINKS);
 }
 
 const spanOf = ({ start, end }: Span): Span => ({ start, end });
@@ -138,11 +161,11 @@ const mostlyShared = (a: Span, b: Span) =>
   Math.min(a.end, b.end) - Math.max(a.start, b.start) > Math.min(a.end - a.start, b.end - b.start) / 2;
 
 /** The same seconds can be linked twice, as a trace grows or through a third device. They count once. */
-function hold(own: Case, link: Link): void {
+function hold(own: Case, link: Link, heard: number): void {
   const twins = own.held.filter(
     (held) => held.link.kind === link.kind && held.link.other === link.other && mostlyShared(held, link),
   );
   if (twins.some((twin) => strengthOf(link.kind, [twin.link]) >= strengthOf(link.kind, [link]))) return;
   const said = twins.find((twin) => twin.said)?.said;
-  own.held = [...own.held.filter((held) => !twins.includes(held)), { ...spanOf(link), link, said }];
+  own.held = [...own.held.filter((held) => !twins.includes(held)), { ...spanOf(link), link, heard, said }];
 }

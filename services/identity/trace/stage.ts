@@ -9,6 +9,8 @@ import { CHANNELS } from './view.ts';
 /** A run that is quiet for this long reports what it has. It is forgotten much later. */
 const IDLE_MS = 15 * SECOND;
 const KEEP_MS = 10 * MINUTE;
+/** Or this soon, while another goes on. */
+const OVERTAKEN_MS = MINUTE;
 /** A live run and two backlogs. */
 const MOST_RUNS = 3;
 
@@ -65,6 +67,7 @@ export function traceStage(): Stage<DeviceState> {
         const oldest = runs.push(run) > MOST_RUNS ? runs.shift() : undefined;
         if (oldest && !oldest.reported) report(oldest, listener);
         run.reported = false;
+        if (runs[0].reported && runs[0].heard < context.now - OVERTAKEN_MS) runs.shift();
         extend(run, window, context.now, listener);
         setTimer(key, state, context);
       },
