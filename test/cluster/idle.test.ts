@@ -28,7 +28,14 @@ test('an idle device leaves the state of every stage, and only its account stays
   }
   const bytes = () => [...state.values()].reduce((sum, size) => sum + size, 0);
 
-  for (const record of samplesOf('ann', 'phone', new Outing(1, START, [['walk', 150]]).record())) {
+  const plan = [
+    ['walk', 40],
+    ['still', 80],
+    ['walk', 40],
+    ['still', 80],
+    ['walk', 70],
+  ] as const;
+  for (const record of samplesOf('ann', 'phone', new Outing(1, START, plan).record())) {
     idleUntil(record.series[0].times.at(-1)!);
     chain.process([{ record, time: now }]);
   }

@@ -212,6 +212,25 @@ describe('the runtime', () => {
     expect(restarting(records).outputs).toEqual(unbroken.map(({ record }) => record));
   });
 
+  it('lets go of chance links to strangers, and of their names when they are erased', () => {
+    const [link] = linksOf(asReceived([ann, bob])).filter(({ user }) => user === 'bob');
+    const cases = new Chain([casesStage()], { failed });
+    const stored = () => cases.takeChanges().get(`cases:bob/${link.device}`)!;
+    for (const minute of range(50)) {
+      const weak = { ...link, other: `stranger-${minute}`, seconds: 5, values: 5, timing: 0.1, force: 0.1 };
+      cases.process([
+        { record: weak, time: minute * MINUTE },
+        { record: { type: 'Tick' }, time: (minute + 0.5) * MINUTE },
+      ]);
+    }
+    const before = stored();
+    expect([before.length < 10_000, String(before).includes('stranger-0')]).toEqual([true, true]);
+    cases.process([
+      { record: { type: 'Forget', user: NOBODY, id: 'e', marker: markerOf('stranger-0') }, time: HOUR },
+    ]);
+    expect(String(stored())).not.toContain('stranger-0');
+  });
+
   it("forgets an erased user's traces, and their part in others' cases", () => {
     const erase: AnyRecord = { type: 'Erase', user: 'ann', id: 'e', devices: [] };
     const [before, copy] = [asReceived([ann, bob]), copyOf('eve', START + HOUR)];
