@@ -61,7 +61,7 @@ describe.skipIf(noStack)('Kafka', () => {
     const log = await open(readSettings({}, stackEnv()));
     const last = log.partitions - 1;
     const entry = (partition, bytes) => ({
-      topic: 'windows' as const,
+      topic: 'statuses' as const,
       key: '',
       value: Buffer.alloc(bytes),
       partition,
@@ -69,7 +69,7 @@ describe.skipIf(noStack)('Kafka', () => {
     // Each of these takes a fetch.
     await log.append([...Array.from({ length: 40 }, () => entry(0, 300_000)), entry(last, 3 << 20)]);
     const partitions: number[] = [];
-    await log.follow(['windows'], 'oldest', (entries) =>
+    await log.follow(['statuses'], 'oldest', (entries) =>
       partitions.push(...entries.map(({ partition }) => partition)),
     );
     await eventually(() => expect(partitions).toHaveLength(41));
