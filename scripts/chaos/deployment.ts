@@ -121,16 +121,20 @@ export class Deployment {
         { method, headers },
         typeof body === 'string' ? body : JSON.stringify(body),
       );
-      return { status: answer.statusCode!, text: await text(answer) };
+      return {
+        status: answer.statusCode!,
+        text: await text(answer),
+        waitSeconds: Number(answer.headers['retry-after'] ?? 1),
+      };
     } catch {
-      return { status: 0, text: '' };
+      return { status: 0, text: '', waitSeconds: 1 };
     }
   }
 
   /** Tries until a route succeeds, as a careful client does. No fault is a reason for a 4xx but 429. */
   async call<Answer>(...request: Parameters<Deployment['attempt']>): Promise<Answer> {
-    for (let deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(SECOND)) {
-      const { status, text: answer } = await this.attempt(...request);
+    for (let deadline = Date.now() + PATIENCE_MS; Date.now() < deadline;) {
+      const { status, text: answer, waitSeconds } = await this.attempt(...request);
       if (status === 429 || status === 503) {
         this.refusals++;
         // An overloaded server may put a device off for as long as the overload lasts.
@@ -138,6 +142,7 @@ export class Deployment {
       } else if (status >= 400 && status < 500)
         throw new Refusal(`${request[1]} answered ${status}: ${answer}`);
       else if (status > 0 && status < 400) return answer && JSON.parse(answer);
+      await sleep(waitSeconds * SECOND);
     }
     throw new Refusal(`Gave up waiting until ${request[1]} succeeds.`);
   }

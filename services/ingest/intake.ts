@@ -19,6 +19,8 @@ export const HELD_BYTES = 16 * BODY_LIMIT_BYTES;
 const DEVICE_HELD_BYTES = 3 * BODY_LIMIT_BYTES;
 /** A batch that reaches further back is a backlog, and gives way to live streams. */
 const LIVE_MS = 2 * MINUTE;
+/** A smaller message costs little to read, and a live one could well be of the very same size. */
+const CHEAP_BYTES = 8 << 10;
 const RECORD_ROWS = 500;
 
 /** A message as its transport has it. */
@@ -70,6 +72,7 @@ export class Intake {
       profile,
       allowance: new Allowance(this.#runtime.settings.deviceSamplesPerSecond),
       heldBytes: 0,
+      putOffBytes: undefined,
       recentTimes: new Float64Array(),
       hasRightUnit: false,
       calledAt: Date.now(),
@@ -95,6 +98,7 @@ export class Intake {
       if (message.bytes > BODY_LIMIT_BYTES) throw tooLarge();
       sender.allowance.admit(message.bytes);
       if (this.#fullness() >= 1) throw busy('The pipeline is behind.');
+      if (message.bytes === sender.putOffBytes) this.#giveWay(sender, message.bytes);
       let bytes = await message.read(hold);
       if (isGzip(bytes)) bytes = await unpack(bytes, hold);
       sender.allowance.admit(bytes.length);
@@ -103,7 +107,7 @@ export class Intake {
       sender.source = `${format.name}/${message.transport}`;
       const batch = format.read(body, sender);
       const series = batch.series.filter(({ times }) => times.length > 0);
-      await this.#accept(sender, series, bytes.length);
+      await this.#accept(sender, series, bytes.length, message.bytes);
       batch.onStored?.();
     } catch (error) {
       if (error instanceof Refusal) this.#note(sender, error, held);
@@ -115,6 +119,13 @@ export class Intake {
     }
   }
 
+  /** Puts a backlog off while the pipeline is busy. Reading it at each try would take all the time that is left. */
+  #giveWay(sender: Sender, bytes: number): void {
+    const isBusy = this.#fullness() >= this.#backlogFullness;
+    sender.putOffBytes = isBusy && bytes > CHEAP_BYTES ? bytes : undefined;
+    if (isBusy) throw busy('Live streams come first.');
+  }
+
   #hold(sender: Sender, bytes: number): void {
     sender.heldBytes += bytes;
     this.#heldBytes += bytes;
@@ -124,7 +135,7 @@ export class Intake {
     if (this.#heldBytes > HELD_BYTES) throw busy('Too much is waiting to be written.');
   }
 
-  async #accept(sender: Sender, all: Series[], bytes: number): Promise<void> {
+  async #accept(sender: Sender, all: Series[], bytes: number, sentBytes: number): Promise<void> {
     const now = Date.now();
     let [samples, oldest, newest] = [0, Infinity, -Infinity];
     for (const { channels, times } of all) {
@@ -141,7 +152,7 @@ export class Intake {
       checkUnits(series, sender);
     }
     const isBacklog = oldest < now - LIVE_MS;
-    if (isBacklog && this.#fullness() >= this.#backlogFullness) throw busy('Live streams come first.');
+    if (isBacklog) this.#giveWay(sender, sentBytes);
     sender.allowance.spend(samples, bytes, isBacklog);
     if (samples === 0) return;
 

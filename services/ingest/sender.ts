@@ -9,6 +9,8 @@ export interface Sender {
   allowance: Allowance;
   /** The bytes of its messages that are being read or written. */
   heldBytes: number;
+  /** The size of the backlog that it was last told to send later, by which that is known again unread. */
+  putOffBytes: number | undefined;
   /** The newest times of its first sensor, which give its rate. */
   recentTimes: Float64Array;
   /** Whether its acceleration has shown itself to be in m/s². */

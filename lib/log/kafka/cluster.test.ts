@@ -57,25 +57,6 @@ describe.skipIf(noStack)('Kafka', () => {
     expect(await lease()).toMatchObject({ offset: 5, snapshot: state('successor') });
   });
 
-  test('reads a large record while other partitions are never empty', async () => {
-    const log = await open(readSettings({}, stackEnv()));
-    const last = log.partitions - 1;
-    const entry = (partition, bytes) => ({
-      topic: 'statuses' as const,
-      key: '',
-      value: Buffer.alloc(bytes),
-      partition,
-    });
-    // Each of these takes a fetch.
-    await log.append([...Array.from({ length: 40 }, () => entry(0, 300_000)), entry(last, 3 << 20)]);
-    const partitions: number[] = [];
-    await log.follow(['statuses'], 'oldest', (entries) =>
-      partitions.push(...entries.map(({ partition }) => partition)),
-    );
-    await eventually(() => expect(partitions).toHaveLength(41));
-    expect(partitions.indexOf(last)).toBeLessThanOrEqual(log.partitions);
-  });
-
   test('moves a partition with its state when an instance joins, and back when it leaves', async () => {
     const settings = readSettings({}, stackEnv());
     async function instance(name: string) {

@@ -47,7 +47,7 @@ export function byTopic<Item extends { topic: string }, Part>(items: Item[], par
 
 /**
  * Reads on from positions that one broker leads. Waits up to `waitMs` while there is nothing. A larger batch than
- * ours comes only if no position before its own has anything.
+ * ours comes only when its partition is the first with anything; kafkajs shuffles them for that.
  */
 export async function fetchFrom(cluster: Cluster, positions: Position[], waitMs: number): Promise<Fetched[]> {
   const broker = await cluster.findBroker({ nodeId: String(leaderOf(cluster, positions[0])) });

@@ -64,13 +64,11 @@ export class Poller {
   async #loop(leader: number): Promise<void> {
     // Partitions that are added together start together.
     await sleep(0);
-    for (let turn = 0; ; turn++) {
+    for (;;) {
       const cursors = [...this.#cursors].filter(
         (each) => this.#leaderOf(each) === leader && !this.#busy.has(each),
       );
       if (cursors.length === 0) break;
-      // Each comes first in turn, so that a busy partition cannot keep back another's large batch.
-      cursors.push(...cursors.splice(0, turn % cursors.length));
       for (const cursor of cursors) this.#busy.add(cursor);
       try {
         await this.#round(cursors);

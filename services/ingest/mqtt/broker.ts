@@ -31,9 +31,12 @@ export async function startBroker(
     );
   }
 
+  // Java's client offers HTTP/2 as an upgrade. Newer Node can be told to pass that over.
+  const wantsWebSocket = ({ headers }: IncomingMessage) => headers.upgrade?.toLowerCase() === 'websocket';
+  Object.assign(http.server, { shouldUpgradeCallback: wantsWebSocket });
   http.server.on('upgrade', (request: IncomingMessage, socket: Duplex, head: Buffer) => {
-    if (request.headers.upgrade?.toLowerCase() === 'websocket') return serve(socket, { request, head });
-    // Java's client offers HTTP/2 in this way. The request is put back without the offer.
+    if (wantsWebSocket(request)) return serve(socket, { request, head });
+    // On older Node the request is put back without the offer.
     const { upgrade: _upgrade, ...headers } = request.headersDistinct;
     const lines = Object.entries(headers).flatMap(([name, values = []]) =>
       values.map((one) => `${name}: ${one}`),
