@@ -233,6 +233,18 @@ describe('backpressure', () => {
     }
   });
 
+  it('puts off a backlog that comes again without reading it, until there is room', async () => {
+    const { token } = await server.addDevice('ike');
+    const { log, settings } = server.runtime;
+    const body = JSON.stringify(batch({ rows: 500, end: Date.now() - HOUR }));
+    const statusOf = async (text) => (await post(token, text)).status;
+    const backlog = vi.spyOn(log, 'backlog').mockResolvedValue(settings.maxBacklog / 2);
+    await eventually(async () => expect(await statusOf(body)).toBe(503));
+    expect([await statusOf('x'.repeat(body.length)), await statusOf('x')]).toEqual([503, 400]);
+    backlog.mockResolvedValue(0);
+    await eventually(async () => expect(await statusOf(body)).toBe(202));
+  });
+
   it('answers 503 with Retry-After while the log cannot be written', async () => {
     const { token } = await server.addDevice('ida');
     vi.spyOn(server.runtime.log, 'append').mockRejectedValue(new Error('The disk is full.'));
