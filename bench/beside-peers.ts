@@ -8,7 +8,6 @@ import { copyModel, installPeers } from './peers/install.ts';
 import { networkSecondsAWindow } from './stages.ts';
 
 export const LABELLING = ['windowing', 'feature', 'classifier'];
-export const FUSED = { TRUESTRIDE_FUSE: 'true' };
 const LEAST_AGREEMENT = 0.999;
 
 /** The common job on Truestride, Kafka Streams and Quix Streams, which must give the same labels and steps. */
@@ -23,7 +22,7 @@ export async function besidePeers(
     copyModel(join(folder, 'model'), countsSteps),
   ]);
   const fused = (settings = {}) =>
-    truestride([LABELLING], { ...FUSED, TRUESTRIDE_MODEL_DIRS: model, ...settings });
+    truestride([LABELLING], { TRUESTRIDE_FUSE: 'true', TRUESTRIDE_MODEL_DIRS: model, ...settings });
   const launches: Record<string, Launch> = {
     truestride: fused(),
     kafkaStreams: peer('kafkaStreams', peers, model),

@@ -7,7 +7,7 @@ import { Refusal } from '../lib/platform/refusal.ts';
 import { startStack, type Stack } from '../scripts/stack/stack.ts';
 import { noShared, publicSets } from '../test/support/shared.ts';
 import { commandTimes } from './commands.ts';
-import { besidePeers, FUSED, LABELLING } from './beside-peers.ts';
+import { besidePeers, LABELLING } from './beside-peers.ts';
 import { forestSeconds } from './forest.ts';
 import { formatCosts } from './formats.ts';
 import { installPython } from './peers/install.ts';
@@ -40,8 +40,8 @@ const PARTS = {
   async kafka() {
     const { env } = await realServers();
     const started = [];
-    for (const services of [['api'], ['ingest'], LABELLING, ['identity'], ['ledger'], ['sink']]) {
-      started.push(await serve(['serve', ...services], folder, { ...env, ...FUSED }));
+    for (const services of [['api'], ['ingest'], [...LABELLING, 'identity'], ['ledger'], ['sink']]) {
+      started.push(await serve(['serve', ...services], folder, { ...env, TRUESTRIDE_FUSE: 'checks' }));
     }
     const servers = started.map(({ server }) => server);
     const kafka = await wholePath({ api: started[0].url, ingest: started[1].url, servers }, 400);

@@ -101,20 +101,19 @@ async function measure(folder: string): Promise<void> {
     return cpuMs() - before;
   });
   const peakMb = process.resourceUsage().maxRSS / 1024;
-  const found = range(COPIES).filter((person) => {
-    const copy = replayOf(originalOf(person).record(), -DAY, {
-      seconds: 60,
-      skipSeconds: 3,
-      noise: 0.3,
-      seed: person,
-    });
-    const sought = tracesOf('copier', copy).filter(({ keep }) => !keep);
-    return run(sought).some(({ record }) => record.type === 'Link' && record.other === `owner-${person}`);
-  });
+  const foundOf = (seconds: number) =>
+    range(COPIES).filter((person) => {
+      const disguise = { seconds, skipSeconds: 3, noise: 0.3, seed: person };
+      const copy = tracesOf('copier', replayOf(originalOf(person).record(), -DAY, disguise));
+      return run(copy.filter(({ keep }) => !keep)).some(
+        ({ record }) => record.type === 'Link' && record.other === `owner-${person}`,
+      );
+    }).length / COPIES;
+  const found = { replaysFound: foundOf(60), shortReplaysFound: foundOf(20) };
   disk.close();
   const diskMb = sum(readdirSync(folder).map((name) => statSync(join(folder, name)).size)) / 2 ** 20;
   const msATrace = sum(costs.slice(WARM_UP / CHECKPOINT_TRACES)) / TIMED;
-  const figures = { minutes, msATrace, restartMs, peakMb, diskMb, replaysFound: found.length / COPIES };
+  const figures = { minutes, msATrace, restartMs, peakMb, diskMb, ...found };
   console.log(
     JSON.stringify(figures, (_, value) => (typeof value === 'number' ? +value.toPrecision(3) : value)),
   );

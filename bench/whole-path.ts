@@ -23,6 +23,8 @@ export interface Deployment {
 
 /** Each part is a whole minute of the traces' grid, which has one burst of them and six checkpoints. */
 const PART_SECONDS = 61;
+/** When the other phones stop, their last windows and traces are closed within this time. */
+const SETTLE_SECONDS = 30;
 
 const [BACKLOG_DEVICES, BACKLOG_MINUTES] = [20, 30];
 /** A deployment that takes less of a core than this has nothing left to do. */
@@ -99,7 +101,7 @@ export async function wholePath(deployment: Deployment, devices: number) {
   const { tokens, enrolmentMs } = await signUp(new Fleet(devices), api);
   // Simulating takes a while, and old samples would be a backlog, which ingest holds back.
   const fleet = new Fleet(devices, Date.now() + MINUTE);
-  const bodies = range(3 * PART_SECONDS).map(() => fleet.nextSecond().map(packedOf));
+  const bodies = range(3 * PART_SECONDS + SETTLE_SECONDS).map(() => fleet.nextSecond().map(packedOf));
 
   for (const token of tokens) await text(await open(`${ingest}/v1/profile`, token));
 
@@ -122,9 +124,9 @@ export async function wholePath(deployment: Deployment, devices: number) {
   live.setEncoding('utf8').on('data', (part: string) => parser.feed(part));
 
   let next = 0;
-  async function stream(phones: number) {
+  async function stream(phones: number, seconds = PART_SECONDS) {
     const [first, cpuBefore, labelsBefore, began] = [next, cpuSecondsOf(servers), labels, performance.now()];
-    next += PART_SECONDS;
+    next += seconds;
     sending = new Set(fleet.users.slice(0, phones));
     const part = bodies.slice(first, next).map((all) => all.slice(0, phones));
     await paced(part, (body, second, phone) => {
@@ -148,8 +150,10 @@ export async function wholePath(deployment: Deployment, devices: number) {
   const full = await stream(devices);
   const megabytes = megabytesOf(servers);
   const devicesACore = (full.windowsPerCpuSecond * hopMs(MOTION)) / SECOND;
-  const half = await stream(Math.min(devices, Math.round(devicesACore / 2)));
+  const fewer = Math.min(devices, Math.round(devicesACore / 2));
+  const stopping = await stream(fewer, SETTLE_SECONDS);
+  const half = await stream(fewer);
   live.destroy();
   const backlogHoursACpuSecond = await backlogRate(deployment, fleet, tokens);
-  return { full, half, devicesACore, backlogHoursACpuSecond, megabytes, enrolmentMs };
+  return { full, stopping, half, devicesACore, backlogHoursACpuSecond, megabytes, enrolmentMs };
 }

@@ -6,7 +6,7 @@ import { loadModels } from '../lib/motion/models/load.ts';
 import { Metrics } from '../lib/platform/runtime/metrics.ts';
 import { offerTask } from '../lib/platform/runtime/threaded.ts';
 import { flow } from './host/flow.ts';
-import { firstTaskOf } from './host/layout.ts';
+import { EMBEDDED_TASK } from './host/layout.ts';
 import type { Settings } from './host/settings.ts';
 import { stageTask, taskOptionsOf } from './host/stage-task.ts';
 import { loadServices } from './index.ts';
@@ -19,5 +19,5 @@ offerTask({ flow, taskOptions: taskOptionsOf(settings), logger, metrics: new Met
   const models = await loadModels(settings.modelDirs);
   const services = await loadServices(['windowing', 'feature', 'classifier', 'identity']);
   const chains = await Promise.all(services.map(async (service) => service.tasks!({ settings, models })));
-  return stageTask(firstTaskOf(settings), chains.flat(2), host);
+  return stageTask(EMBEDDED_TASK, chains.flat(2), host);
 });

@@ -7,7 +7,7 @@ import { TOPICS } from '../../schemas/topics.ts';
 import { BULK_PREFIX, type Change, type Lease, type Log } from '../../lib/platform/log/log.ts';
 import { Refusal } from '../../lib/platform/refusal.ts';
 import { NOBODY } from '../../services/shared/rewards/names.ts';
-import { firstTaskOf, layOut } from '../../services/host/layout.ts';
+import { EMBEDDED_TASK, layOut } from '../../services/host/layout.ts';
 import { openLog, openStore } from '../../services/host/storage.ts';
 import { startProcess } from '../../services/host/process.ts';
 import { readable } from '../../schemas/entries.ts';
@@ -59,7 +59,7 @@ export async function migrate(flags: { dataDir?: string }): Promise<void> {
     const chains = await loadTasks({ settings, models });
     const tasks = await layOut(chains, { settings, log });
     const leases = await Promise.all(tasks.map(([name, [{ input }]]) => leasesOf(log, name, input)));
-    const [pilot] = (await leasesOf(from, firstTaskOf(embedded), 'samples')).leases;
+    const [pilot] = (await leasesOf(from, EMBEDDED_TASK, 'samples')).leases;
     for (const [i, [name, stages]] of tasks.entries()) {
       for (const lease of leases[i].leases) await lease.checkpoint(0, shareOf(pilot, stages, lease, log));
       console.log(`Moved the state of ${name}.`);

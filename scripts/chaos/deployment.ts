@@ -7,6 +7,7 @@ import { TOPICS } from '../../schemas/topics.ts';
 import type { Log } from '../../lib/platform/log/log.ts';
 import { packagePath } from '../../lib/platform/package.ts';
 import { Refusal } from '../../lib/platform/refusal.ts';
+import { fusedServices } from '../../services/host/layout.ts';
 import { startProcess, type Running } from '../../services/host/process.ts';
 import { newToken } from '../../services/host/registry.ts';
 import { readSettings, type Settings } from '../../services/host/settings.ts';
@@ -31,6 +32,7 @@ export const drained = (log: Log) =>
 export class Deployment {
   readonly instances: Instance[] = [];
   readonly settings: Settings;
+  /** What each process serves: fused services have their names with spaces between. */
   readonly services: string[];
   /** How many answers were 429 or 503. */
   refusals = 0;
@@ -50,7 +52,7 @@ export class Deployment {
       ...env,
     };
     this.settings = readSettings({}, this.#env);
-    this.services = this.embedded ? [EMBEDDED] : SERVICE_NAMES;
+    this.services = [...new Set(SERVICE_NAMES.map((service) => this.#processOf(service)))];
   }
 
   get embedded(): boolean {
@@ -65,7 +67,7 @@ export class Deployment {
   async add(service: string): Promise<Instance> {
     const port = await freePort();
     const url = `http://127.0.0.1:${port}`;
-    const command = service === EMBEDDED ? ['start'] : ['serve', service];
+    const command = service === EMBEDDED ? ['start'] : ['serve', ...service.split(' ')];
     const server = new Server({
       name: service,
       program: { path: process.execPath, env: this.#env },
@@ -114,7 +116,12 @@ export class Deployment {
   }
 
   of(service: string): Instance[] {
-    return this.instances.filter((instance) => instance.service === (this.embedded ? EMBEDDED : service));
+    return this.instances.filter((instance) => instance.service === this.#processOf(service));
+  }
+
+  #processOf(service: string): string {
+    const fused = fusedServices(this.settings);
+    return this.embedded ? EMBEDDED : fused.includes(service) ? fused.join(' ') : service;
   }
 
   /** One try at any instance, as behind a load balancer. A body of text is a recording. Status 0 says that no answer came. */

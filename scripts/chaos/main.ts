@@ -10,9 +10,10 @@ const options = new Command('npm run chaos --')
   .addOption(new Option('--on <runtime>', 'by default, both').choices(['embedded', 'kafka']))
   .option('--seed <n>', 'decides the faults and their targets', wholeNumber, 1)
   .option('--faults <n>', 'how many on each runtime', wholeNumber, 40)
+  .option('--fuse <layout>', 'TRUESTRIDE_FUSE, on Kafka', 'false')
   .option('--only <fault...>', 'these faults in this order, such as "kill sink"')
   .parse()
-  .opts<{ on?: string; seed: number; faults: number; only?: string[] }>();
+  .opts<{ on?: string; seed: number; faults: number; fuse: string; only?: string[] }>();
 
 function summary(injected: Injected[]): string {
   const kinds = [...groupBy(injected, ({ name }) => name)].toSorted(([a], [b]) => a.localeCompare(b));
@@ -33,7 +34,7 @@ await inScratchFolder(async (folder) => {
       seed: options.seed,
       faults: options.only ?? options.faults,
       folder: `${folder}/${runtime}`,
-      env: stack?.env,
+      env: stack && { ...stack.env, TRUESTRIDE_FUSE: options.fuse },
       brokers: stack?.kafka.brokers,
       influx: stack?.influx.server,
       postgres: stack?.postgres.server,

@@ -4,41 +4,60 @@ import type { Runtime } from './service.ts';
 import type { Settings } from './settings.ts';
 import type { AnyStage } from '../../lib/platform/runtime/stage.ts';
 
-/** The inputs of the stages that the `fuse` setting joins. */
-const FUSED_INPUTS: Topic[] = ['samples', 'windows', 'features'];
+/** For each value of `fuse`: the task that reads `samples` on Kafka, the inputs of its stages, and their services. */
+const LAYOUTS: Array<{ fuse: Settings['fuse']; task: string; inputs: Topic[]; services: string[] }> = [
+  { fuse: false, task: 'windowing', inputs: ['samples'], services: ['windowing'] },
+  {
+    fuse: true,
+    task: 'labelling',
+    inputs: ['samples', 'windows', 'features'],
+    services: ['windowing', 'feature', 'classifier'],
+  },
+  {
+    fuse: 'checks',
+    task: 'checking',
+    inputs: ['samples', 'windows', 'features', 'movement'],
+    services: ['windowing', 'feature', 'classifier', 'identity'],
+  },
+];
 
-/** The name of the task that reads `samples`. */
-export function firstTaskOf({ kafkaBrokers, fuse }: Pick<Settings, 'kafkaBrokers' | 'fuse'>): string {
-  if (kafkaBrokers.length === 0) return 'pipeline';
-  return fuse ? 'labelling' : 'windowing';
-}
+const layoutOf = (settings: Pick<Settings, 'fuse'>) => LAYOUTS.find(({ fuse }) => fuse === settings.fuse)!;
+
+/** The services that must share a process on Kafka. */
+export const fusedServices = (settings: Pick<Settings, 'fuse'>): string[] => layoutOf(settings).services;
+
+/** The name of the one task of an embedded process. */
+export const EMBEDDED_TASK = 'pipeline';
 
 /**
  * Groups a process's stages into tasks, by name. The stages of one task hand their records over in memory, and
- * share a checkpoint. Embedded, all are one task. On Kafka each topic has its own, unless the first three are fused.
+ * share a checkpoint. Embedded, all are one task. On Kafka each topic has its own, unless the first ones are fused.
  */
 export async function layOut(
   chains: AnyStage[][],
   { settings, log }: Pick<Runtime, 'settings' | 'log'>,
 ): Promise<Array<[name: string, stages: AnyStage[]]>> {
-  const first = firstTaskOf(settings);
-  if (settings.kafkaBrokers.length === 0) return [[first, chains.flat()]];
+  if (settings.kafkaBrokers.length === 0) return [[EMBEDDED_TASK, chains.flat()]];
 
-  const labelling = chains.filter(([{ input }]) => FUSED_INPUTS.includes(input));
-  const other = firstTaskOf({ ...settings, fuse: !settings.fuse });
-  // The other layout has no checkpoint, so it would work through the whole log again.
-  if (labelling.length > 0 && (await log.hasRun(other))) {
+  const layout = layoutOf(settings);
+  const reading = (topics: Topic[]) => chains.filter(([{ input }]) => topics.includes(input));
+  // This layout has no checkpoint then, so it would work through the whole log again.
+  for (const other of LAYOUTS) {
+    const isAffected = reading([...layout.inputs, ...other.inputs]).length > 0;
+    if (other !== layout && isAffected && (await log.hasRun(other.task))) {
+      throw new Refusal(
+        `These topics were first used with TRUESTRIDE_FUSE=${other.fuse}, and their state is laid out so. Keep it.`,
+      );
+    }
+  }
+  const fused = reading(layout.inputs);
+  if (fused.length > 0 && fused.length < layout.inputs.length) {
     throw new Refusal(
-      `These topics were first used with TRUESTRIDE_FUSE=${!settings.fuse}, and their state is laid out so. Keep it.`,
+      `With TRUESTRIDE_FUSE=${layout.fuse}, these services run in one process: truestride serve ${layout.services.join(' ')}`,
     );
   }
-  const apart = (lists: AnyStage[][]) =>
-    lists.map((stages): [string, AnyStage[]] => [stages.at(-1)!.name, stages]);
-  if (!settings.fuse || labelling.length === 0) return apart(chains);
-  if (labelling.length < FUSED_INPUTS.length) {
-    throw new Refusal(
-      'With TRUESTRIDE_FUSE, windowing, feature and classifier run together: serve all three.',
-    );
-  }
-  return [[first, labelling.flat()], ...apart(chains.filter((stages) => !labelling.includes(stages)))];
+  return chains.flatMap((stages): Array<[string, AnyStage[]]> => {
+    if (stages === fused[0]) return [[layout.task, fused.flat()]];
+    return fused.includes(stages) ? [] : [[stages.at(-1)!.name, stages]];
+  });
 }

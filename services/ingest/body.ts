@@ -1,10 +1,9 @@
 import type { Readable } from 'node:stream';
-import { createGunzip, gunzipSync } from 'node:zlib';
+import { constants, gunzipSync } from 'node:zlib';
 import { BODY_LIMIT_BYTES } from '../../lib/platform/http/server.ts';
 import { messageOf, Refusal } from '../../lib/platform/refusal.ts';
 import type { Hold } from './holding.ts';
 
-const SMALL_BYTES = 16 << 10;
 const MAX_DEPTH = 16;
 /** A body full of Sensor Logger's readings has fewer. Each takes far more memory than its two bytes. */
 const MAX_CONTAINERS = 250_000;
@@ -22,21 +21,19 @@ export const tooLarge = (): Refusal =>
 /** MQTT has no headers, so gzip is known by its first bytes. */
 export const isGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
 
-export async function gunzip(bytes: Buffer, hold: Hold): Promise<Buffer> {
-  const small = bytes.length < SMALL_BYTES && gunzipSmall(bytes);
-  if (small) return (hold.add(small.length), small);
-  const unpacking = createGunzip({ chunkSize: 256 << 10 }).end(bytes);
-  return collect(unpacking, hold).finally(() => unpacking.destroy());
-}
-
-/** A live batch is unpacked in less time than it takes to hand it to another thread. */
-function gunzipSmall(bytes: Buffer): Buffer | undefined {
+/** At once, and so in less time than its JSON takes to read. What lies around across a wait is collected much later. */
+export function gunzip(bytes: Buffer): Buffer {
+  // A gzip file ends with its unpacked size. With one byte more, the result needs no second piece.
+  const claimed = bytes.length >= 4 ? bytes.readUInt32LE(bytes.length - 4) : 0;
+  const chunkSize = Math.max(bytes.length, constants.Z_MIN_CHUNK, Math.min(claimed, BODY_LIMIT_BYTES)) + 1;
   try {
-    return gunzipSync(bytes, { maxOutputLength: 8 * SMALL_BYTES });
-  } catch {
-    return undefined;
+    return gunzipSync(bytes, { chunkSize, maxOutputLength: BODY_LIMIT_BYTES });
+  } catch (error) {
+    throw error instanceof RangeError ? tooLarge() : damaged(messageOf(error));
   }
 }
+
+const damaged = (cause: string) => new Refusal(`The body is damaged or cut short (${cause}).`, 400);
 
 /** A stream's bytes. What comes after a refusal is let go unread. */
 export function collect(stream: Readable, hold: Hold): Promise<Buffer> {
@@ -57,15 +54,14 @@ export function collect(stream: Readable, hold: Hold): Promise<Buffer> {
         giveUp(error);
       }
     }
-    const fail = (cause: string) => reject(new Refusal(`The body is damaged or cut short (${cause}).`, 400));
-    if (stream.destroyed) fail('aborted');
+    if (stream.destroyed) reject(damaged('aborted'));
     stream.on('data', take);
     hold.arriving(giveUp);
     stream.on('end', () => {
       hold.arriving(undefined);
       resolve(pieces.length === 1 ? pieces[0] : Buffer.concat(pieces.splice(0)));
     });
-    stream.on('error', (error) => fail(error.message));
+    stream.on('error', (error) => reject(damaged(error.message)));
   });
 }
 

@@ -18,7 +18,7 @@ import { confirmDevice, deviceOf } from '../shared/devices/token.ts';
 import { Allowance, LIVE_BYTES } from './allowance.ts';
 import { attestationOf, unattestedEntry, type Attest } from './attestation.ts';
 import { gunzip, isGzip, parseJson, tooLarge } from './body.ts';
-import { busy, Turns } from './busy.ts';
+import { busy, Returns, Turns } from './busy.ts';
 import { checkClock, checkRate, checkUnits, RECENT_TIMES } from './checks.ts';
 import { readPacked } from './formats/packed.ts';
 import { Holding, type Hold } from './holding.ts';
@@ -37,9 +37,6 @@ const QUICK_BYTES = 32 << 10;
 const MOST_TURNS = 32;
 /** Backlogs may fill this much of the pipeline, so that live streams find room while it is slow or down. */
 const BACKLOG_FULLNESS = 0.5;
-
-/** One message at a time is unpacked in its turn. Were it to need room, those that wait behind it would leave none. */
-const IN_TURN: Hold = { add() {}, arriving() {} };
 
 /** What is to be written for a message. */
 interface Prepared extends Pick<Batch, 'onStored'> {
@@ -70,6 +67,7 @@ export class Intake {
   readonly #attest: Attest | undefined;
   readonly #holding = new Holding();
   readonly #turns = new Turns();
+  readonly #returns = new Returns();
   readonly #samples;
   readonly #refusals;
   #warnedAt = 0;
@@ -151,29 +149,34 @@ export class Intake {
     if (this.#fullness() >= 1) throw busy('The pipeline is behind.');
     if (bytes === sender.putOffBytes || bytes > LIVE_BYTES) this.#giveWay(sender, bytes);
     const isCrowded = bytes > LIVE_BYTES && this.#turns.waiting >= MOST_TURNS;
-    if (isCrowded || !this.#holding.hasRoomFor(bytes)) throw busy('Too much is waiting to be written.');
+    if (isCrowded || !this.#holding.hasRoomFor(bytes))
+      throw this.#putOff('Too much is waiting to be written.', bytes);
   }
 
   /** Puts a backlog off while the pipeline is busy. */
   #giveWay(sender: Sender, bytes: number): void {
     const isBusy = this.#lane.isFull() || this.#fullness() >= BACKLOG_FULLNESS;
     sender.putOffBytes = isBusy && bytes > CHEAP_BYTES ? bytes : undefined;
-    if (isBusy) throw busy('Live streams come first.');
+    if (isBusy) throw this.#putOff('Live streams come first.', bytes);
+  }
+
+  #putOff(cause: string, bytes: number): Refusal {
+    return bytes > QUICK_BYTES ? this.#returns.putOff(cause, bytes) : busy(cause);
   }
 
   async #read(sender: Sender, message: Message, hold: Hold): Promise<Prepared> {
     const sent = await message.read(hold);
-    const work = async (unpacking: Hold) => {
-      const bytes = isGzip(sent) ? await gunzip(sent, unpacking) : sent;
+    const work = () => {
+      const bytes = isGzip(sent) ? gunzip(sent) : sent;
       sender.allowance.admit(bytes.length);
       return this.#prepare(sender, batchOf(bytes, sender, message), bytes.length, message.bytes);
     };
     const isDense = isGzip(sent) || isPacked(sent);
-    if (sent.length <= (isDense ? QUICK_BYTES : LIVE_BYTES)) return work(hold);
-    return this.#turns.take(async () => {
+    if (sent.length <= (isDense ? QUICK_BYTES : LIVE_BYTES)) return work();
+    return this.#turns.take(() => {
       // The lane may have filled while it waited.
       if (sent.length > LIVE_BYTES) this.#giveWay(sender, message.bytes);
-      return work(IN_TURN);
+      return work();
     });
   }
 

@@ -46,6 +46,12 @@ describe.concurrent(
       ];
       expectPromisesHeld(await runChaos({ seed: 1, faults, folder, env, influx, outageMs: 3000 }));
     });
+
+    test.skipIf(noStack)('on Kafka, with the checks fused', async () => {
+      const env = { ...stackEnv(), TRUESTRIDE_FUSE: 'checks' };
+      const faults = ['kill windowing feature classifier identity', 'poison record', 'erasure'];
+      expectPromisesHeld(await runChaos({ seed: 2, faults, folder: scratchFolder(), env }));
+    });
   },
 );
 

@@ -26,15 +26,7 @@ export class BackgroundStages {
     this.waiting += records.length;
     return this.#inTurn(async () => {
       const outputs: Output[] = [];
-      await inSlices(partsOf(records, PART_RECORDS), (part) => {
-        try {
-          for (const output of this.#chain.process(part))
-            outputs.push({ ...output, origin: part[output.origin].origin });
-        } catch (error) {
-          if (error instanceof StageFailure) error.origin = part[error.origin].origin;
-          throw error;
-        }
-      });
+      await inSlices(this.#steps(records, outputs), () => {});
       await send(outputs);
       this.waiting -= records.length;
     });
@@ -43,6 +35,20 @@ export class BackgroundStages {
   /** The changed state as it stands once the records given so far are finished. */
   freezeChanges(): Promise<Iterable<Change>> {
     return this.#inTurn(() => this.#chain.freezeChanges());
+  }
+
+  /** One tick can wake every device at once, as after an outage, so even a single record takes many steps. */
+  *#steps(records: Output[], outputs: Output[]): Generator<void> {
+    for (const part of partsOf(records, PART_RECORDS)) {
+      const own: Output[] = [];
+      try {
+        yield* this.#chain.steps(part, own);
+      } catch (error) {
+        if (error instanceof StageFailure) error.origin = part[error.origin].origin;
+        throw error;
+      }
+      for (const output of own) outputs.push({ ...output, origin: part[output.origin].origin });
+    }
   }
 
   /** After a failure, every later step fails too. */

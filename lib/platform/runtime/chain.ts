@@ -79,6 +79,13 @@ export class Chain {
 
   /** The outputs of a batch, in the order of the inputs that gave them. */
   process(inputs: Input[]): Output[] {
+    const outputs: Output[] = [];
+    for (const _ of this.steps(inputs, outputs));
+    return outputs;
+  }
+
+  /** The same work in steps, each a record or a timer, between which other work may run. The last fills `into`. */
+  *steps(inputs: Input[], into: Output[]): Generator<void> {
     const topic = this.#links[0].stage.input;
     const waiting = new Map<Topic, Output[]>(this.#links.map(({ stage }) => [stage.input, []]));
     waiting.set(
@@ -90,10 +97,10 @@ export class Chain {
       // Sorted, so that batch boundaries cannot change how two writers of a topic interleave.
       const batch = byOrigin(waiting.get(link.stage.input)!);
       if (batch.length === 0) continue;
-      for (const sent of this.#run(link, batch))
+      for (const sent of yield* this.#run(link, batch))
         (link.later.has(sent.topic) ? waiting.get(sent.topic)! : outputs).push(sent);
     }
-    return byOrigin(outputs);
+    for (const output of byOrigin(outputs)) into.push(output);
   }
 
   /** The changed state as it stands now, to be read while the chain works on. */
@@ -107,7 +114,7 @@ export class Chain {
     return new Map(this.freezeChanges());
   }
 
-  #run({ stage, handlers, state, disk, passesOn }: Link, batch: Output[]): Output[] {
+  *#run({ stage, handlers, state, disk, passesOn }: Link, batch: Output[]): Generator<void, Output[]> {
     const flow = this.#flow;
     const sent: Output[] = [];
     let origin = 0;
@@ -140,7 +147,8 @@ export class Chain {
 
     let handler: Handler | undefined;
     const handle = (i: number) => handler!(batch[i].record, context, prepared(i));
-    batch.forEach((input, i) => {
+    for (let i = 0; i < batch.length; i++, yield) {
+      const input = batch[i];
       const { record } = input;
       context.now = input.time;
       origin = input.origin;
@@ -150,7 +158,10 @@ export class Chain {
       const erased = flow.userErasedBy(record);
       if (flow.isTick(record)) {
         if (disk) attempt(input, () => disk.rows.expire(input.time));
-        for (const key of state.due(input.time)) attempt(input, () => stage.wake?.(key, context));
+        for (const key of state.due(input.time)) {
+          attempt(input, () => stage.wake?.(key, context));
+          yield;
+        }
         for (const topic of passesOn) if (flow.tickTopics.includes(topic)) context.send(topic, record);
       } else if (erased !== undefined) {
         state.erase(erased);
@@ -159,7 +170,7 @@ export class Chain {
       } else if (!handler && stage.next) {
         context.send(stage.next, record);
       }
-    });
+    }
     this.#observer.handled?.(stage.name, batch.length, sent.length);
     return sent;
   }

@@ -6,6 +6,7 @@ import { flow } from '../../../services/host/flow.ts';
 import { OversizedEntry } from '../log/log.ts';
 import { Random } from '../../learn/random.ts';
 import { MemoryRun } from '../../../services/host/memory-run.ts';
+import { Chain } from './chain.ts';
 import { Metrics } from './metrics.ts';
 import { isRepeat } from './repeats.ts';
 import { BadRecord } from './stage.ts';
@@ -212,6 +213,15 @@ describe('a task', () => {
 });
 
 describe('a chain', () => {
+  it('can pause after each timer of one tick', () => {
+    const woken = [];
+    const stage = { ...counter('first', 'samples', 'movement'), wake: (user) => woken.push(user) };
+    const chain = new Chain(flow, [stage], {});
+    chain.process(['a', 'b', 'c'].map((user) => ({ record: note(user, 'one'), time: 0 })));
+    const steps = chain.steps([{ record: { type: 'Tick' }, time: 5000 }], []);
+    expect(Array.from(steps, () => woken.length).slice(0, 3)).toEqual([1, 2, 3]);
+  });
+
   it('wakes a stage by the time of the log', () => {
     const run = new MemoryRun([stages[0]]).push(note('a', 'n'), 0);
     expect(run.advance(4000).take('Enrol')).toEqual([note('a', 'n first=1')]);

@@ -67,8 +67,8 @@ const PROGRESS_KEY = 'progress';
 /** Stored entries and checkpoints hold this name, by which repeats are known. */
 const BACKGROUND_STREAM = 'trailer';
 const FULL_BATCH = 100;
-/** A few seconds of a full process. With more than this waiting for its background stages, a task reads no further. */
-const MOST_IN_BACKGROUND = 5000;
+/** More than gather while a full process closes a minute's traces. Beyond it, a task reads no further. */
+const MOST_IN_BACKGROUND = 15_000;
 
 /** Runs a task on its share of the partitions until the process stops. */
 export function runTask(task: Task, host: TaskHost): Promise<void> {

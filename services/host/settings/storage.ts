@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, flag, list, number, text, url } from './kinds.ts';
+import { count, list, number, text, url } from './kinds.ts';
 
 export const storage = {
   kafkaBrokers: list('Kafka brokers as host:port, with commas between. When unset, the log is embedded.'),
@@ -24,9 +24,13 @@ export const storage = {
     15,
     'The least time between two small writes to Kafka. More saves CPU, less saves latency.',
   ),
-  fuse: flag(
-    'On Kafka, run windowing, feature and classifier as one task, which saves two topics and much CPU. Fixed at the first start.',
-  ),
+  fuse: z
+    .union([z.stringbool(), z.literal('checks')], 'Use true, false or checks')
+    .default(false)
+    .describe(
+      'On Kafka, `true` runs windowing, feature and classifier in one process, which saves much CPU and disk. ' +
+        '`checks` adds identity, and saves more. Fixed at the first start.',
+    ),
   kafkaTls: z
     .stringbool()
     .optional()

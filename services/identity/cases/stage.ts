@@ -1,6 +1,6 @@
 import { groupBy } from '../../../lib/platform/lists.ts';
 import { digestOf, NOBODY } from '../../shared/rewards/names.ts';
-import { overlap, runsOf, widen, type Span } from '../../../lib/platform/spans.ts';
+import { gapBetween, overlap, runsOf, widen, type Span } from '../../../lib/platform/spans.ts';
 import type { Context, Stage } from '../../../lib/platform/runtime/stage.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../../lib/platform/time.ts';
 import { CHEATS } from '../../../schemas/cheats.ts';
@@ -171,8 +171,10 @@ export function casesStage(checks: Array<{ kind: string; proof?: Proof }>): Stag
 
 function thinOut(own: Case, now: number): void {
   const byOther = groupBy(own.held, ({ link }) => link.other);
-  const hasLapsed = ({ link, heard, said }: Held) =>
-    link.kind === 'several-phones' && !said && heard < now - LONE_MS && byOther.get(link.other)!.length === 1;
+  const isLone = (held: Held) =>
+    byOther.get(held.link.other)!.every((other) => other === held || gapBetween(other, held) > GAP_MS);
+  const hasLapsed = (held: Held) =>
+    held.link.kind === 'several-phones' && !held.said && held.heard < now - LONE_MS && isLone(held);
   own.lapsed = [...own.lapsed, ...own.held.filter(hasLapsed).map(({ link }) => link.other)].slice(
     -MOST_LINKS,
   );

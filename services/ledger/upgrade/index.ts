@@ -5,6 +5,7 @@ import { readable } from '../../../schemas/entries.ts';
 import type { Result } from '../../../schemas/records.ts';
 import { isResult, STORED_TYPES, tables } from '../../../schemas/tables.ts';
 import { leasesOf } from '../../host/leases.ts';
+import { EMBEDDED_TASK } from '../../host/layout.ts';
 import type { Runtime } from '../../host/service.ts';
 import { lockCounter, readCounter, setCounter } from '../../shared/books/counters.ts';
 import { openMarkers } from '../../shared/books/markers.ts';
@@ -34,7 +35,7 @@ export async function upgrade(runtime: Runtime): Promise<void> {
   const done = await readCounter(database, 'upgrade');
   if (onKafka ? !(await log.hasRun('ledger')) : done === FINISHED) return;
   const registry = await readRegistry(log);
-  if (!onKafka && registry.size === 0 && !(await log.hasRun('pipeline')))
+  if (!onKafka && registry.size === 0 && !(await log.hasRun(EMBEDDED_TASK)))
     return setCounter(database, 'upgrade', FINISHED);
 
   logger.warn(

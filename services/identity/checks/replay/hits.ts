@@ -8,6 +8,8 @@ import { differingBits, landmarksToKeep, landmarksToSeek, type Landmark } from '
 export interface Hit {
   own: number;
   other: number;
+  /** In how many bits their notes differ. */
+  apart: number;
 }
 
 /** A small index gives few chance hits, so it can be searched for keys and notes that noise has changed more. */
@@ -16,6 +18,13 @@ const [WIDE, NARROW] = [
   { shakyBits: 8, noteBits: 11 },
   { shakyBits: 5, noteBits: 8 },
 ];
+/**
+ * Chance hits grow with the index, and with the variants of each key that are sought. So the product of the traces
+ * in the index, the hops of the sought one and those variants stays below this.
+ */
+const MOST_CHANCES = 2e8;
+/** Nearly every trace with a single hit has it by chance. Only so many are read, those with the closest notes. */
+const MOST_LONE = 16;
 /** A term's note holds the landmark's note, times this, and its place. */
 const PLACES = 1024;
 
@@ -28,9 +37,11 @@ export const landmarkTerms = (trace: Trace): Term[] =>
 /** The traces, of any time, that share a landmark with this one. */
 export function hitsOf(trace: Trace, index: TraceIndex): Array<[Trace, Hit[]]> {
   if (index.size === 0) return [];
+  const curves = curvesOf(trace);
   const { shakyBits, noteBits } = index.size < SMALL ? WIDE : NARROW;
+  const affordable = Math.floor(Math.log2(MOST_CHANCES / index.size / curves.pace.length));
   const sought = new Map<number, Landmark[]>();
-  for (const landmark of landmarksToSeek(curvesOf(trace), shakyBits)) {
+  for (const landmark of landmarksToSeek(curves, Math.min(shakyBits, affordable))) {
     // Every choice of the shaky bits is flipped in turn, and last of all none.
     for (let flips = landmark.shaky; flips >= 0; flips = flips ? (flips - 1) & landmark.shaky : -1) {
       const term = FIRST_TERM.landmark + (landmark.key ^ flips);
@@ -40,9 +51,14 @@ export function hitsOf(trace: Trace, index: TraceIndex): Array<[Trace, Hit[]]> {
   const hits = new Map<number, Hit[]>();
   for (const [term, id, packed] of index.find([...sought.keys()])) {
     for (const { note, place } of sought.get(term)!) {
-      if (differingBits(Math.floor(packed / PLACES), note) > noteBits) continue;
-      hits.set(id, [...(hits.get(id) ?? []), { own: Math.round(place), other: packed % PLACES }]);
+      const apart = differingBits(Math.floor(packed / PLACES), note);
+      if (apart > noteBits) continue;
+      hits.set(id, [...(hits.get(id) ?? []), { own: Math.round(place), other: packed % PLACES, apart }]);
     }
   }
+  const lone = [...hits]
+    .filter(([, own]) => own.length === 1)
+    .toSorted(([, [a]], [, [b]]) => a.apart - b.apart);
+  for (const [id] of lone.slice(MOST_LONE)) hits.delete(id);
   return Array.from(hits, ([id, own]) => [index.at(id), own]);
 }
