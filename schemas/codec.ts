@@ -113,6 +113,12 @@ export function decode(bytes: Buffer): AnyRecord {
   return record;
 }
 
+/** A record that is to stay in memory for long, as one small object. Its own would take three times as much. */
+export const compact = (record: AnyRecord): string => encode(record).toString('latin1');
+
+export const expand = <Kept extends AnyRecord>(kept: string): Kept =>
+  decode(Buffer.from(kept, 'latin1')) as Kept;
+
 let retired: Map<number, Reader> | undefined;
 
 /** Readers for what earlier releases stored under ids that are no longer written. */

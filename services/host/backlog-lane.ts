@@ -14,8 +14,8 @@ const DOWN_MS = 10 * SECOND;
 const PARTS_IN_FLIGHT = 2;
 /** A record holds up to ten seconds of a phone. The most bounds what a sudden slowdown can leave in the log. */
 const [LEAST_PART_RECORDS, MOST_PART_RECORDS] = [16, 500];
-/** About five hours of one phone: a few seconds of work. */
-const FULL_RECORDS = 2000;
+/** About three hours of one phone: a few seconds of work. */
+const FULL_RECORDS = 1000;
 
 export interface BacklogLane {
   /** Resolves once all the entries, which must have one key, are durable. After a failure, some may be. */

@@ -40,10 +40,17 @@ export function collect(stream: Readable, hold: Hold): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const pieces: Buffer[] = [];
     let size = 0;
+    // A request lasts until its samples are stored, and its listeners would keep the body in memory for so long.
+    const letGo = () => stream.off('data', take).off('end', finish).off('error', fail);
+    const fail = (error: Error) => giveUp(damaged(error.message));
     function giveUp(error: unknown) {
-      stream.off('data', take);
-      pieces.length = 0;
+      letGo();
       reject(error);
+    }
+    function finish() {
+      letGo();
+      hold.arriving(undefined);
+      resolve(pieces.length === 1 ? pieces[0] : Buffer.concat(pieces));
     }
     function take(piece: Buffer) {
       try {
@@ -55,13 +62,8 @@ export function collect(stream: Readable, hold: Hold): Promise<Buffer> {
       }
     }
     if (stream.destroyed) reject(damaged('aborted'));
-    stream.on('data', take);
+    stream.on('data', take).on('end', finish).on('error', fail);
     hold.arriving(giveUp);
-    stream.on('end', () => {
-      hold.arriving(undefined);
-      resolve(pieces.length === 1 ? pieces[0] : Buffer.concat(pieces.splice(0)));
-    });
-    stream.on('error', (error) => reject(damaged(error.message)));
   });
 }
 

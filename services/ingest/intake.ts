@@ -34,7 +34,7 @@ const CHEAP_BYTES = 8 << 10;
 /** A larger message takes over a millisecond to read if it is packed or compressed, and so waits its turn. */
 const QUICK_BYTES = 32 << 10;
 /** So many large messages keep the turns busy until refused ones come back. More would only take memory. */
-const MOST_TURNS = 32;
+const MOST_TURNS = 16;
 /** Backlogs may fill this much of the pipeline, so that live streams find room while it is slow or down. */
 const BACKLOG_FULLNESS = 0.5;
 

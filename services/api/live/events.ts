@@ -52,7 +52,7 @@ export function eventRoute(api: Api, feed: Feed): () => void {
     },
     (request, reply) => {
       const { user: users, event: names } = request.query;
-      const reader = feed.open(request.headers['last-event-id']);
+      const reader = feed.open(request.headers['last-event-id'], users);
       let hasRoom = false;
       const stream = new Readable({ read: () => ((hasRoom = true), pump()) });
       const eventOf = (fields: string) => `id: ${reader.id()}\n${fields}\n`;
@@ -63,7 +63,7 @@ export function eventRoute(api: Api, feed: Feed): () => void {
         let events = '';
         for (let record; events.length < WRITE_LENGTH && (record = reader.next());) {
           if (record === 'gap') events += eventOf('event: gap\ndata: {}\n');
-          else if ((users?.includes(record.user) ?? true) && (names?.includes(nameOf(record)) ?? true)) {
+          else if (names?.includes(nameOf(record)) ?? true) {
             const item = record.type === 'Notice' ? contentOf(record) : shown(record);
             const data = JSON.stringify(visibleTo(request.caller.role, item));
             events += eventOf(`event: ${nameOf(record)}\ndata: ${data}\n`);

@@ -1,5 +1,6 @@
 import type { Entry } from '../../../lib/platform/log/log.ts';
 import { Refusal } from '../../../lib/platform/refusal.ts';
+import { compact, expand } from '../../../schemas/codec.ts';
 import type { Activity, Alert, AnyRecord, FraudScore, Notice } from '../../../schemas/records.ts';
 
 export type LiveRecord = Activity | FraudScore | Alert | Notice;
@@ -17,8 +18,9 @@ export const LIVE_TOPICS = ['activities', 'fraud-scores', 'alerts'] as const;
 export type Position = Array<number | undefined>;
 
 interface Event {
-  /** Undefined once its user is erased. */
-  record: LiveRecord | undefined;
+  user: string;
+  /** Compact. It and the user are empty once that user is erased. */
+  record: string;
   /** Its index in a position. */
   lane: number;
   offset: number;
@@ -39,29 +41,35 @@ export class Feed {
 
   add(record: LiveRecord, { topic, partition, offset }: Pick<Entry, 'topic' | 'partition' | 'offset'>): void {
     const lane = partition * LIVE_TOPICS.length + LIVE_TOPICS.findIndex((name) => name === topic);
-    this.#ring[this.#count++ % this.#capacity] = { record, lane, offset, previous: this.#newest[lane] };
+    this.#ring[this.#count++ % this.#capacity] = {
+      user: record.user,
+      record: compact(record),
+      lane,
+      offset,
+      previous: this.#newest[lane],
+    };
     this.#newest[lane] = offset;
   }
 
   erase(user: string): void {
     for (const event of this.#ring) {
-      const { record } = event;
-      if (record?.user === user || (record?.type === 'Alert' && record.with.includes(user))) {
-        event.record = undefined;
-      }
+      // Ids are ASCII, and so can be seen in the compact form.
+      const record = event.record.includes(user) ? expand<LiveRecord>(event.record) : undefined;
+      if (record?.user === user || (record?.type === 'Alert' && record.with.includes(user)))
+        event.user = event.record = '';
     }
   }
 
   /**
-   * A reader from now on, or from after the event with this id. `next` gives undefined while there is
-   * nothing new, and 'gap' before an event whose predecessor is no longer held.
+   * A reader of all or some users, from now on or from after the event with this id. `next` gives undefined while
+   * there is nothing new, and 'gap' before an event whose predecessor is no longer held.
    */
-  open(lastId?: string): { next(): LiveRecord | 'gap' | undefined; id(): string } {
+  open(lastId?: string, users?: string[]): { next(): LiveRecord | 'gap' | undefined; id(): string } {
     const position = lastId ? positionOf(lastId) : [...this.#newest];
     let index = lastId ? 0 : this.#count;
     const next = () => {
       for (index = Math.max(index, this.#count - this.#capacity); index < this.#count; index++) {
-        const { record, lane, offset, previous } = this.#ring[index % this.#capacity];
+        const { user, record, lane, offset, previous } = this.#ring[index % this.#capacity];
         const passed = position[lane];
         if (passed !== undefined && offset <= passed) continue;
         if (passed === undefined ? previous !== undefined : (previous ?? offset - 1) > passed) {
@@ -69,7 +77,7 @@ export class Feed {
           return 'gap';
         }
         position[lane] = offset;
-        if (record) return record;
+        if (record && (users?.includes(user) ?? true)) return expand<LiveRecord>(record);
       }
       return undefined;
     };

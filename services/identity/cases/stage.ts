@@ -1,48 +1,33 @@
 import { groupBy } from '../../../lib/platform/lists.ts';
 import { digestOf, NOBODY } from '../../shared/rewards/names.ts';
-import { gapBetween, overlap, runsOf, widen, type Span } from '../../../lib/platform/spans.ts';
+import { runsOf, widen, type Span } from '../../../lib/platform/spans.ts';
 import type { Context, Stage } from '../../../lib/platform/runtime/stage.ts';
-import { DAY, HOUR, MINUTE, SECOND } from '../../../lib/platform/time.ts';
+import { DAY, HOUR, SECOND } from '../../../lib/platform/time.ts';
 import { CHEATS } from '../../../schemas/cheats.ts';
 import type { Finding, Link } from '../../../schemas/records.ts';
 import { evidenceOf } from './evidence.ts';
+import {
+  chargeOf,
+  emptyCase,
+  GAP_MS,
+  hold,
+  linkIn,
+  mostlyShared,
+  opened,
+  thinnedOut,
+  type Case,
+  type Held,
+  type Verdict,
+} from './held.ts';
 import { forgetShared, noteGait, noteShared, STRETCHES, type Stretch } from './one-earner.ts';
 import { strengthOf, type Proof } from './proof.ts';
 
 /** Links come from every partition, so a case waits for the slower ones before it is judged. */
 const SETTLE_MS = 3 * SECOND;
 const KEEP_MS = HOUR;
-/** In a crowd every device is a little like a stranger now and then. Such a lone link goes much sooner. */
-const LONE_MS = 5 * MINUTE;
-/** Proof extends to links that are at most this far apart, and to the time between them. */
-const GAP_MS = 2.2 * MINUTE;
 /** A finding also covers the seconds around a link that were too few to compare. */
 const EDGE_MS = 15 * SECOND;
-const MOST_LINKS = 240;
 const ERASED_PREFIX = `${NOBODY}erased/`;
-
-type Verdict = 'fraud' | 'doubtful' | 'genuine';
-
-interface Held extends Span {
-  link: Link;
-  /** The log's time when it came. */
-  heard: number;
-  /** The finding that stands for it. */
-  said?: Span & { id: string; revision: number; verdict: Verdict };
-}
-
-/** All that links one device to others. */
-interface Case {
-  held: Held[];
-  /** Whom the links were to that came to nothing and were let go. They still count as tries. */
-  lapsed: string[];
-  judged: boolean;
-  revisions: number;
-  /** Only under the key of an erased user. */
-  erasedAt?: number;
-}
-
-const emptyCase = (): Case => ({ held: [], lapsed: [], judged: true, revisions: 0 });
 
 /** Gathers links, in any order, until they prove a replay or several phones on one body. */
 export function casesStage(checks: Array<{ kind: string; proof?: Proof }>): Stage<Case, unknown, Stretch> {
@@ -54,7 +39,7 @@ export function casesStage(checks: Array<{ kind: string; proof?: Proof }>): Stag
     held: Held,
     span: Span,
     verdict: Verdict,
-    own: Case,
+    own: Case<Link>,
     context: Context<Case, Stretch>,
   ): void {
     const { link } = held;
@@ -83,7 +68,7 @@ export function casesStage(checks: Array<{ kind: string; proof?: Proof }>): Stag
     if (CHEATS[link.kind].sparesOwner) noteShared(link, finding, context);
   }
 
-  function judge(own: Case, context: Context<Case, Stretch>): void {
+  function judge(own: Case<Link>, context: Context<Case, Stretch>): void {
     // Whoever sent a recording first may send it again, even after a cheat has.
     const duplicates = own.held.filter(({ link }) => link.kind === 'duplicate');
     const isOwn = (held: Held) =>
@@ -147,7 +132,7 @@ export function casesStage(checks: Array<{ kind: string; proof?: Proof }>): Stag
           const { held, lapsed } = state.peek(key)!;
           const isOther = (user: string) => digestOf(user) !== marker;
           const rest = {
-            held: held.filter(({ link }) => isOther(link.other)),
+            held: held.filter((each) => isOther(linkIn(each).other)),
             lapsed: lapsed.filter(isOther),
           };
           if (rest.held.length + rest.lapsed.length < held.length + lapsed.length)
@@ -159,41 +144,14 @@ export function casesStage(checks: Array<{ kind: string; proof?: Proof }>): Stag
       },
     },
     wake(key, context) {
-      const own = context.state.get(key)!;
-      if (own.judged) return context.state.delete(key);
+      const kept = context.state.get(key)!;
+      if (kept.judged) return context.state.delete(key);
+      const own = { ...opened(kept), judged: true };
       judge(own, context);
-      own.judged = true;
-      thinOut(own, context.now);
+      context.state.set(key, thinnedOut(own, context.now));
       context.state.wakeAt(key, context.now + KEEP_MS);
     },
   };
 }
 
-function thinOut(own: Case, now: number): void {
-  const byOther = groupBy(own.held, ({ link }) => link.other);
-  const isLone = (held: Held) =>
-    byOther.get(held.link.other)!.every((other) => other === held || gapBetween(other, held) > GAP_MS);
-  const hasLapsed = (held: Held) =>
-    held.link.kind === 'several-phones' && !held.said && held.heard < now - LONE_MS && isLone(held);
-  own.lapsed = [...own.lapsed, ...own.held.filter(hasLapsed).map(({ link }) => link.other)].slice(
-    -MOST_LINKS,
-  );
-  own.held = own.held.filter((held) => !hasLapsed(held)).slice(-MOST_LINKS);
-}
-
-/** Links of one charge add up. Those between wrong clocks need more proof, so they are kept apart. */
-const chargeOf = ({ kind, other, centreMs }: Link) => `${kind}/${other}/${Boolean(centreMs)}`;
-
 const spanOf = ({ start, end }: Span): Span => ({ start, end });
-
-const mostlyShared = (a: Span, b: Span) =>
-  overlap(a, b) &&
-  Math.min(a.end, b.end) - Math.max(a.start, b.start) > Math.min(a.end - a.start, b.end - b.start) / 2;
-
-/** The same seconds can be linked twice, as a trace grows or through a third device. They count once. */
-function hold(own: Case, link: Link, heard: number, proof: Proof): void {
-  const twins = own.held.filter((held) => mostlyShared(held, link) && chargeOf(held.link) === chargeOf(link));
-  if (twins.some((twin) => strengthOf(proof, [twin.link]) >= strengthOf(proof, [link]))) return;
-  const said = twins.find((twin) => twin.said)?.said;
-  own.held = [...own.held.filter((held) => !twins.includes(held)), { ...spanOf(link), link, heard, said }];
-}

@@ -14,6 +14,7 @@ import { DAY, HOUR, MINUTE, SECOND } from '../../../lib/platform/time.ts';
 import { decode, encode } from '../../../schemas/codec.ts';
 import type { AnyRecord, Finding, Link, Trace } from '../../../schemas/records.ts';
 import { CHECKS, START, tracesOf } from '../../../test/support/traces.ts';
+import { emptyCase, linkIn, thinnedOut } from '../cases/held.ts';
 import { casesStage } from '../cases/stage.ts';
 import { HOP_MS, MINUTE_HOPS, minuteOf } from '../trace/format.ts';
 import { matchStage } from './stage.ts';
@@ -288,6 +289,22 @@ describe('the runtime', () => {
       { record: { type: 'Forget', user: NOBODY, id: 'e', marker: digestOf('stranger-0') }, time: HOUR },
     ]);
     expect(String(stored())).not.toContain('stranger-0');
+  });
+
+  it('lets go of chance links to one stranger that lie far apart, and keeps those in a row', () => {
+    const [link] = linksOf(asReceived([ann, bob])).filter(({ user }) => user === 'bob');
+    const heldAt = (minute: number) => ({
+      link,
+      start: minute * MINUTE,
+      end: (minute + 1) * MINUTE,
+      heard: 0,
+    });
+    const { held, lapsed } = thinnedOut({ ...emptyCase(), held: [0, 10, 11, 30].map(heldAt) }, HOUR);
+    expect([held.map(({ start }) => start / MINUTE), lapsed]).toEqual([
+      [10, 11],
+      ['ann', 'ann'],
+    ]);
+    expect(linkIn(held[0])).toMatchObject({ other: 'ann', own: link.own, force: link.force });
   });
 
   it("forgets an erased user's traces, and their part in others' cases", () => {

@@ -8,8 +8,8 @@ import type { Database } from '../../shared/books/tables.ts';
 
 /** Before each key in the stage's snapshot. */
 export const STATE_PREFIX = 'ledger:';
-/** Enough for some thousand members who exercise at once. Any others are read again when they are needed. */
-const CACHED_BYTES = 32 << 20;
+/** Enough for about a thousand members who exercise at once. Any others are read again when they are needed. */
+const CACHED_BYTES = 16 << 20;
 /** What a cached value costs beside its bytes. */
 const OVERHEAD_BYTES = 300;
 

@@ -7,7 +7,8 @@ import { MINUTE } from '../../time.ts';
 import type { DiskLayout } from './disk.ts';
 import { TrackedDisk } from './tracked.ts';
 
-const CACHE_KB = 8000;
+/** The system caches the files too. */
+const CACHE_KB = 4000;
 /** A file that nobody holds waits this long for its partition to come back. It would keep erased users otherwise. */
 export const ABANDONED_MS = 15 * MINUTE;
 

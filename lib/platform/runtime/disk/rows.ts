@@ -15,7 +15,7 @@ const TABLES = `
   CREATE TABLE IF NOT EXISTS rows (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, time REAL, value BLOB);
   CREATE INDEX IF NOT EXISTS rows_by_time ON rows (time);
   CREATE TABLE IF NOT EXISTS terms (term INTEGER, id INTEGER, note, PRIMARY KEY (term, id)) WITHOUT ROWID`;
-const CACHED_ROWS = 2000;
+const CACHED_ROWS = 1000;
 /** At one tick. A long standstill is made up for bit by bit. */
 const MOST_EXPIRED = 500;
 const TERMS_AT_ONCE = 20_000;
