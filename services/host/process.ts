@@ -25,6 +25,9 @@ import { relayOf } from '../shared/books/outbox.ts';
 /** How long a stop waits for the requests in hand. A device whose request is cut sends it again. */
 const DRAIN_MS = 3 * SECOND;
 
+/** Half of the usual. The arrays of dead records are freed only when it is full. */
+const THREAD_LIMITS = { maxYoungGenerationSizeMb: 24 };
+
 export interface Running {
   url: string;
   runtime: Runtime;
@@ -145,7 +148,7 @@ async function startStages(services: Service[], runtime: Runtime): Promise<void>
 
 function startStagesThread(runtime: Runtime): Promise<void> {
   tidyDisks(runtime.taskOptions.diskFolder, runtime);
-  return runThreadedTask(threadOf('services/stages-thread.ts', runtime.settings), runtime);
+  return runThreadedTask(threadOf('services/stages-thread.ts', runtime.settings, THREAD_LIMITS), runtime);
 }
 
 async function failures(checks: Map<string, () => void | Promise<void>>): Promise<string[]> {

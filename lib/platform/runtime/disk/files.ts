@@ -7,8 +7,6 @@ import { MINUTE } from '../../time.ts';
 import type { DiskLayout } from './disk.ts';
 import { TrackedDisk } from './tracked.ts';
 
-/** The system caches the files too. */
-const CACHE_KB = 4000;
 /** A file that nobody holds waits this long for its partition to come back. It would keep erased users otherwise. */
 export const ABANDONED_MS = 15 * MINUTE;
 
@@ -81,7 +79,7 @@ function hold(file: string): Database.Database {
   try {
     database.exec(`
       PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-      PRAGMA secure_delete = ON; PRAGMA cache_size = -${CACHE_KB}; BEGIN EXCLUSIVE; COMMIT`);
+      PRAGMA secure_delete = ON; BEGIN EXCLUSIVE; COMMIT`);
     return database;
   } catch (error) {
     database.close();

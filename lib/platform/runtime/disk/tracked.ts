@@ -18,6 +18,8 @@ const TABLES = `
   CREATE TABLE IF NOT EXISTS stamps (version TEXT, stamp TEXT, before TEXT);
   CREATE TABLE IF NOT EXISTS undo (key TEXT PRIMARY KEY, id INTEGER, time REAL, value BLOB)`;
 const REBUILT_AT_ONCE = 2000;
+/** The system caches the file too. This share of its pages holds the inner ones of every tree. */
+const CACHE = { share: 0.01, leastPages: 1000, mostPages: 8000 };
 
 export const stampKeyOf = (stage: string): string => `disk:${stage}`;
 
@@ -131,6 +133,8 @@ export class TrackedDisk<Row extends object = object> {
       .prepare('INSERT INTO stamps VALUES (?, ?, ?)')
       .run(this.layout.version, this.#stamp, before);
     this.#database.exec('COMMIT');
+    const wanted = Math.round(CACHE.share * Number(this.#database.pragma('page_count', { simple: true })));
+    this.#database.pragma(`cache_size = ${Math.min(CACHE.mostPages, Math.max(CACHE.leastPages, wanted))}`);
   }
 
   #apply([key, bytes]: Change): void {

@@ -24,7 +24,7 @@ type Family = (typeof FAMILIES)[number];
 
 const STRONG = 46;
 /** Peaks this high are searched for. Only higher ones are kept, since noise may lower them in a copy. */
-const [LEAST_SOUGHT, LEAST_KEPT] = [45, 70];
+export const [LEAST_SOUGHT, LEAST_KEPT] = [45, 70];
 const FIRM_BITS = 7;
 /** Each family keeps one landmark for so many hops. */
 const KEEP_HOPS = 2;
@@ -33,8 +33,8 @@ const KEEP_HOPS = 2;
 const LEVELS = 32;
 const bitsByLevel = new Int32Array(LEVELS);
 
-export const landmarksToSeek = (curves: Curves, shakyBits: number): Landmark[] =>
-  FAMILIES.flatMap((family) => landmarksOf(curves, family, LEAST_SOUGHT, shakyBits));
+export const landmarksToSeek = (curves: Curves, leastPeak: number, shakyBits: number): Landmark[] =>
+  FAMILIES.flatMap((family) => landmarksOf(curves, family, leastPeak, shakyBits));
 
 /** The firmest landmarks of every few seconds. */
 export function landmarksToKeep(curves: Curves): Landmark[] {
