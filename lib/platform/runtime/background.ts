@@ -3,6 +3,11 @@ import { inSlices, partsOf } from '../slices.ts';
 import { StageFailure, type Chain, type Output } from './chain.ts';
 
 const PART_RECORDS = 16;
+/** More than gather while a full process closes a minute's traces. */
+const MOST_WAITING = 15_000;
+
+/** Of all partitions, since they share the thread and its memory. */
+let allWaiting = 0;
 
 /**
  * The later stages of a task, which work in the background and may fall behind the earlier ones. Their load comes
@@ -21,15 +26,21 @@ export class BackgroundStages {
     this.#chain = chain;
   }
 
+  /** Whether the earlier stages should read no further. */
+  get isFull(): boolean {
+    return allWaiting > MOST_WAITING;
+  }
+
   /** Processes records after all that came before, and sends their outputs, each with the origin of its record. */
   take(records: Output[], send: (outputs: Output[]) => Promise<void>): Promise<void> {
     this.waiting += records.length;
+    allWaiting += records.length;
     return this.#inTurn(async () => {
       const outputs: Output[] = [];
       await inSlices(this.#steps(records, outputs), () => {});
       await send(outputs);
       this.waiting -= records.length;
-    });
+    }).finally(() => (allWaiting -= records.length));
   }
 
   /** The changed state as it stands once the records given so far are finished. */

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pino } from 'pino';
 import { describe, expect, it } from 'vitest';
 import { decode, encode } from '../../../schemas/codec.ts';
@@ -156,6 +157,19 @@ describe('a task', () => {
     task.restart();
     await task.read(2);
     expect(await task.outputs()).toHaveLength(4);
+  });
+
+  it('reads no further once the later stages of all its partitions together are far behind', async () => {
+    let letGo;
+    const held = new Promise((resolve) => (letGo = resolve));
+    const entries = entriesOf(Array.from({ length: 8000 }, () => note('a', 'one')));
+    const hold = async ([{ topic }]) => topic === 'ledger' && held;
+    const [first, second] = [await drive(entries, hold), await drive(entries, hold)];
+    await first.read(8000);
+    const reading = second.read(8000);
+    expect(await Promise.race([reading, sleep(200, 'waits')])).toBe('waits');
+    letGo();
+    await reading;
   });
 
   it('names the input whose output is too large for its topic', async () => {

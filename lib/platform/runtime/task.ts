@@ -67,8 +67,6 @@ const PROGRESS_KEY = 'progress';
 /** Stored entries and checkpoints hold this name, by which repeats are known. */
 const BACKGROUND_STREAM = 'trailer';
 const FULL_BATCH = 100;
-/** More than gather while a full process closes a minute's traces. Beyond it, a task reads no further. */
-const MOST_IN_BACKGROUND = 15_000;
 
 /** Runs a task on its share of the partitions until the process stops. */
 export function runTask(task: Task, host: TaskHost): Promise<void> {
@@ -240,7 +238,7 @@ class Recovering implements Reader {
       (later) => append(later, `${stream}/${BACKGROUND_STREAM}`),
     );
     working.catch((error: unknown) => this.#fail(this.#explained(error, inputs))).catch(() => {});
-    await Promise.all([appending, background.waiting > MOST_IN_BACKGROUND && working]);
+    await Promise.all([appending, background.isFull && working]);
   }
 
   /** Names the input behind a stage's failure, and notes that the task stands there. */
