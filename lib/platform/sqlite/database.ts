@@ -18,7 +18,7 @@ export const DATABASES = [STATE_FILE, BOOKS_FILE, LOG_FILE, RESULTS_FILE];
 export const BARRED_FILE = 'DO-NOT-START';
 
 const BUSY_MS = 5000;
-/** Reading a larger file through would hold the start up. Damage in one stops the task or query that meets it. */
+/** Reading a larger file through would hold the start up. Only the start of each of its trees is read. */
 const MOST_CHECKED_BYTES = 256 << 20;
 
 export const damaged = (file: string, cause: string): Refusal =>
@@ -38,13 +38,24 @@ export function openDatabase(file: string): Database.Database {
   if (size === 0) throw damaged(file, 'it is empty');
   const database = reopenDatabase(file);
   try {
-    const verdict = size > MOST_CHECKED_BYTES ? 'ok' : database.pragma('quick_check(1)', { simple: true });
-    if (verdict !== 'ok') throw new Error('some of its pages are damaged');
+    if (size > MOST_CHECKED_BYTES) readRoots(database);
+    else if (database.pragma('quick_check(1)', { simple: true }) !== 'ok')
+      throw new Error('some of its pages are damaged');
     return database;
   } catch (error) {
     database.close();
     throw damaged(file, messageOf(error));
   }
+}
+
+/** Throws where a table or an index cannot be entered. Damage further in stops the task or query that meets it. */
+function readRoots(database: Database.Database): void {
+  const queries = database.prepare<[], string>(`
+    SELECT format('SELECT 1 FROM "%w" NOT INDEXED LIMIT 1', name) FROM sqlite_schema WHERE type = 'table'
+    UNION ALL
+    SELECT format('SELECT 1 FROM "%w" INDEXED BY "%w" LIMIT 1', tables.name, indexes.name)
+    FROM sqlite_schema AS tables, pragma_index_list(tables.name) AS indexes WHERE NOT indexes.partial`);
+  for (const query of queries.pluck().all()) database.prepare(query).get();
 }
 
 /** Another connection to a database that `openDatabase` has checked. Deleted rows are overwritten, not just unlinked. */
