@@ -166,13 +166,15 @@ export class Intake {
 
   async #read(sender: Sender, message: Message, hold: Hold): Promise<Prepared> {
     const sent = await message.read(hold);
-    const work = () => {
+    const work = (unpacking?: Hold) => {
       const bytes = isGzip(sent) ? gunzip(sent) : sent;
+      // A small body can stand for much that then waits for the log.
+      if (bytes !== sent) unpacking?.add(bytes.length);
       sender.allowance.admit(bytes.length);
       return this.#prepare(sender, batchOf(bytes, sender, message), bytes.length, message.bytes);
     };
     const isDense = isGzip(sent) || isPacked(sent);
-    if (sent.length <= (isDense ? QUICK_BYTES : LIVE_BYTES)) return work();
+    if (sent.length <= (isDense ? QUICK_BYTES : LIVE_BYTES)) return work(hold);
     return this.#turns.take(() => {
       // The lane may have filled while it waited.
       if (sent.length > LIVE_BYTES) this.#giveWay(sender, message.bytes);
