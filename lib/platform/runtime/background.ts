@@ -51,14 +51,13 @@ export class BackgroundStages {
   /** One tick can wake every device at once, as after an outage, so even a single record takes many steps. */
   *#steps(records: Output[], outputs: Output[]): Generator<void> {
     for (const part of partsOf(records, PART_RECORDS)) {
-      const own: Output[] = [];
       try {
-        yield* this.#chain.steps(part, own);
+        for (const output of yield* this.#chain.steps(part))
+          outputs.push({ ...output, origin: part[output.origin].origin });
       } catch (error) {
         if (error instanceof StageFailure) error.origin = part[error.origin].origin;
         throw error;
       }
-      for (const output of own) outputs.push({ ...output, origin: part[output.origin].origin });
     }
   }
 

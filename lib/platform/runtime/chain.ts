@@ -79,13 +79,14 @@ export class Chain {
 
   /** The outputs of a batch, in the order of the inputs that gave them. */
   process(inputs: Input[]): Output[] {
-    const outputs: Output[] = [];
-    for (const _ of this.steps(inputs, outputs));
-    return outputs;
+    const steps = this.steps(inputs);
+    let step = steps.next();
+    while (!step.done) step = steps.next();
+    return step.value;
   }
 
-  /** The same work in steps, each a record or a timer, between which other work may run. The last fills `into`. */
-  *steps(inputs: Input[], into: Output[]): Generator<void> {
+  /** The same work in steps, each a record or a timer, between which other work may run. */
+  *steps(inputs: Input[]): Generator<void, Output[]> {
     const topic = this.#links[0].stage.input;
     const waiting = new Map<Topic, Output[]>(this.#links.map(({ stage }) => [stage.input, []]));
     waiting.set(
@@ -100,7 +101,7 @@ export class Chain {
       for (const sent of yield* this.#run(link, batch))
         (link.later.has(sent.topic) ? waiting.get(sent.topic)! : outputs).push(sent);
     }
-    for (const output of byOrigin(outputs)) into.push(output);
+    return byOrigin(outputs);
   }
 
   /** The changed state as it stands now, to be read while the chain works on. */

@@ -232,7 +232,7 @@ describe('a chain', () => {
     const stage = { ...counter('first', 'samples', 'movement'), wake: (user) => woken.push(user) };
     const chain = new Chain(flow, [stage], {});
     chain.process(['a', 'b', 'c'].map((user) => ({ record: note(user, 'one'), time: 0 })));
-    const steps = chain.steps([{ record: { type: 'Tick' }, time: 5000 }], []);
+    const steps = chain.steps([{ record: { type: 'Tick' }, time: 5000 }]);
     expect(Array.from(steps, () => woken.length).slice(0, 3)).toEqual([1, 2, 3]);
   });
 
